@@ -4,7 +4,7 @@ cli_sources = files(
   'class.c',
   'cli.c',
   'describe.c',
-  'follow.c',
+  'profile_watch.c',
   'forked_look.c',
   'get.c',
   'help.c',

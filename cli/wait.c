@@ -1,5 +1,5 @@
-#include "cli/follow.h"
 #include "cli/judge.h"
+#include "cli/profile_watch.h"
 #include "model/condition.h"
 #include "util/number.h"
 
@@ -29,7 +29,7 @@ static int judge_until(struct cli *cli, uint64_t deadline)
 
 static int run(struct cli *cli)
 {
-    cleanup(follower_clear) struct follower follower = FOLLOWER_INIT;
+    cleanup(profile_watch_clear) struct profile_watch changes = PROFILE_WATCH_INIT;
     const char *timeout = cli_option(cli, "timeout");
     uint64_t start = now_usec(CLOCK_MONOTONIC), usec = 0;
     char condition[LIMIT_CONDITION + 2] = "";
@@ -44,15 +44,15 @@ static int run(struct cli *cli)
 
     give_until(cli, first_deadline);
 
-    int r = follower_start(cli, &follower);
+    int r = profile_watch_start(cli, &changes);
     if (r < 0)
         return cli_error(cli, r);
     /* No signal tells of free memory. */
     cli_join_arguments(cli, condition, sizeof condition);
-    follower.always_poll |= (condition_needs(condition, NULL) & NEEDS_UNANNOUNCED) != 0;
+    changes.always_poll |= (condition_needs(condition, NULL) & NEEDS_UNANNOUNCED) != 0;
 
     int judgement = judge_until(cli, first_deadline);
-    while (judgement > HOLDS && (r = follower_wait(&follower, deadline)) > 0)
+    while (judgement > HOLDS && (r = profile_watch_wait(&changes, deadline)) > 0)
         judgement = judge_until(cli, deadline);
     if (r < 0)
         return cli_fail(cli, "cannot wait: %s", strerror(-r));

@@ -4,7 +4,7 @@
 
 #include <systemd/sd-event.h>
 
-#include "probe/health/ledger.h"
+#include "health/health_state.h"
 #include "probe/sensors/sensors.h"
 
 struct options {
@@ -21,7 +21,7 @@ struct machine {
     struct config config;
     struct probe probe;     /* `previous` is the newest scan */
     struct sensors sensors; /* the newest sample */
-    struct ledger ledger;
+    struct health_state health;
     sd_event *event;
 
     /* What the tools said for the last readings, by topic, and when; or NULL. */

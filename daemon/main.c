@@ -144,7 +144,7 @@ static int make_loop(struct daemon *daemon)
         (r = sd_event_add_signal(event, NULL, SIGHUP, on_reload, daemon)) < 0 ||
         (r = sd_event_set_watchdog(event, true)) < 0)
         return r;
-    return pipeline_init(&daemon->pipeline, &daemon->machine, bus_audience(&daemon->bus));
+    return pipeline_init(&daemon->pipeline, &daemon->machine, bus_callbacks(&daemon->bus));
 }
 
 static int start(struct daemon *daemon)
@@ -186,7 +186,7 @@ static void daemon_clear(struct daemon *daemon)
     closep(&daemon->watchers.dev.fd);
     closep(&daemon->watchers.clock_fd);
     sensors_clear(&daemon->machine.sensors);
-    ledger_clear(&daemon->machine.ledger);
+    health_state_clear(&daemon->machine.health);
     probe_clear(&daemon->machine.probe);
     config_clear(&daemon->machine.config);
 }

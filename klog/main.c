@@ -6,7 +6,7 @@
 #include <poll.h>
 #include <stdio.h>
 
-#include "probe/health/log.h"
+#include "log/parsers.h"
 
 static int fail(const char *what, int r)
 {

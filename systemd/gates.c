@@ -17,7 +17,7 @@
 
 enum { EXIT_MISUSE = 2, RETRY_MSEC = 1000 };
 
-static const struct family {
+static const struct gate_template {
     const char *folder;
     const char *template;
 } families[] = {
@@ -25,7 +25,7 @@ static const struct family {
     { "/run/hwprobe/devices", "hwprobe-device" },
 };
 
-static int list_due(const struct family *family, struct strv *units)
+static int list_due(const struct gate_template *family, struct strv *units)
 {
     cleanup(strv_clear) struct strv names = { 0 };
 
@@ -38,7 +38,7 @@ static int list_due(const struct family *family, struct strv *units)
     return r;
 }
 
-static int align_family(sd_bus *bus, const struct family *family)
+static int align_family(sd_bus *bus, const struct gate_template *family)
 {
     cleanup(strv_clear) struct strv due = { 0 }, up = { 0 };
 

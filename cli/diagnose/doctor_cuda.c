@@ -1,7 +1,7 @@
 /* Has hwprobe-cuda start the driver and copy a buffer to each device and back. */
 #include "cli/diagnose/doctor.h"
-#include "probe/pci_address.h"
 #include "util/number.h"
+#include "util/pci_address.h"
 
 /* Without persistence mode, a large machine takes several seconds for each GPU. */
 #define CUDA_USEC (120 * USEC_PER_SEC)
@@ -32,7 +32,7 @@ static const struct {
            "nvidia_uvm" },
 };
 
-struct trial {
+struct cuda_trial {
     struct doctor *doctor;
     json_object *expected; /* a device that should have CUDA, or NULL */
     char version[32];
@@ -48,7 +48,7 @@ static json_object *find_expected(json_object *profile)
     return NULL;
 }
 
-static void take_device(struct trial *trial, char *rest)
+static void take_device(struct cuda_trial *trial, char *rest)
 {
     const char *address = text_next_word(&rest) ?: "";
     char bus_id[32];
@@ -57,7 +57,7 @@ static void take_device(struct trial *trial, char *rest)
     TEXT_FORMAT(trial->name, *trial->subject ? "%s (%s)" : "%s%s", rest, trial->subject);
 }
 
-static void take_error(struct trial *trial, char *rest)
+static void take_error(struct cuda_trial *trial, char *rest)
 {
     const char *cure = SEE_KERNEL_LOG, *visible = getenv("CUDA_VISIBLE_DEVICES");
     json_object *mine = doc_find(doc_get(trial->doctor->mine, "accelerators"), "id",
@@ -84,7 +84,7 @@ static void take_error(struct trial *trial, char *rest)
              trial->subject);
 }
 
-static void take_missing(struct trial *trial, const char *why)
+static void take_missing(struct cuda_trial *trial, const char *why)
 {
     if (!trial->expected)
         FIND(trial->doctor, RESULT_SKIP, "No device is ready for CUDA.");
@@ -95,7 +95,7 @@ static void take_missing(struct trial *trial, const char *why)
              "NVIDIA_DRIVER_CAPABILITIES.");
 }
 
-static void take_line(struct trial *trial, char *line)
+static void take_line(struct cuda_trial *trial, char *line)
 {
     const char *word = text_next_word(&line);
 
@@ -121,7 +121,7 @@ void check_cuda(struct doctor *doctor)
 {
     cleanup(freep) char *helper = outside_find_cuda_helper();
     cleanup(answer_clear) struct answer answer = { 0 };
-    struct trial trial = { doctor, find_expected(doctor->machine), .name = "The driver" };
+    struct cuda_trial trial = { doctor, find_expected(doctor->machine), .name = "The driver" };
 
     bool ended = outside_run(
         (struct child_request){ ARGV(helper ?: "", "try"), .timeout_usec = CUDA_USEC }, &answer);

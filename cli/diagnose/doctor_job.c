@@ -34,7 +34,7 @@ static const char *const known_errors[][2] = {
     { "Permission denied", "If TMPDIR is mounted noexec, set it to a folder that is not." },
 };
 
-struct job {
+struct mpi_job {
     struct doctor *doctor;
     const struct model *model;
     struct launcher launcher;
@@ -49,7 +49,7 @@ static const char *find_missing_line(const char *output)
     return NULL;
 }
 
-static void fail(struct job *job, const char *message, const char *cure, const char *output)
+static void fail(struct mpi_job *job, const char *message, const char *cure, const char *output)
 {
     FIND(job->doctor, RESULT_FAIL, message, cure, job->launcher.command, output);
 }
@@ -60,7 +60,7 @@ static bool is_mismatch(const char *output)
     return strstr(output, "Hello from PE 0 of 1\n");
 }
 
-static void explain_mismatch(struct job *job, const struct answer *answer)
+static void explain_mismatch(struct mpi_job *job, const struct answer *answer)
 {
     char library[96] = "";
 
@@ -76,14 +76,14 @@ static void explain_mismatch(struct job *job, const struct answer *answer)
          NULL);
 }
 
-static bool is_finalize_crash(const struct job *job, const struct answer *answer)
+static bool is_finalize_crash(const struct mpi_job *job, const struct answer *answer)
 {
     return job->model == &openshmem && job->launcher.family == LAUNCHER_OPEN_MPI &&
            startswith(job->launcher.version, "4.") && answer->status == 128 + SIGSEGV &&
            !find_missing_line(answer->text);
 }
 
-static void explain_finalize_crash(struct job *job)
+static void explain_finalize_crash(struct mpi_job *job)
 {
     cleanup(answer_clear) struct answer again = { 0 };
 
@@ -100,7 +100,7 @@ static void explain_finalize_crash(struct job *job)
          NULL);
 }
 
-static void explain_failure(struct job *job, const struct answer *answer)
+static void explain_failure(struct mpi_job *job, const struct answer *answer)
 {
     const char *missing = find_missing_line(answer->text), *command = job->launcher.command;
     const char *cure = TEXT("Check the OMPI_*, PMIX_* and UCX_* variables, and that %s and %s come "
@@ -117,7 +117,7 @@ static void explain_failure(struct job *job, const struct answer *answer)
          cure, answer->text);
 }
 
-static void run_job(struct job *job)
+static void run_job(struct mpi_job *job)
 {
     cleanup(answer_clear) struct answer answer = { 0 };
 
@@ -134,7 +134,7 @@ static void run_job(struct job *job)
         explain_failure(job, &answer);
 }
 
-static bool check_launcher(struct job *job)
+static bool check_launcher(struct mpi_job *job)
 {
     cleanup(answer_clear) struct answer answer = { 0 };
     struct launcher *launcher = &job->launcher;
@@ -161,7 +161,7 @@ static bool check_launcher(struct job *job)
     return found;
 }
 
-static bool build_job(struct job *job)
+static bool build_job(struct mpi_job *job)
 {
     cleanup(answer_clear) struct answer answer = { 0 };
     const char *compiler = job->model->compiler;
@@ -190,7 +190,7 @@ static bool build_job(struct job *job)
 
 static void check_model(struct doctor *doctor, const struct model *model)
 {
-    struct job job = { doctor, model };
+    struct mpi_job job = { doctor, model };
 
     if (check_launcher(&job) && build_job(&job))
         run_job(&job);

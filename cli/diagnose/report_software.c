@@ -2,7 +2,7 @@
 #include <limits.h>
 
 #include "cli/diagnose/report.h"
-#include "probe/drivers/kunlun_smi.h"
+#include "drivers/kunlun/smi.h"
 #include "util/file.h"
 
 static const unsigned char list_packages[] = {

@@ -1,16 +1,16 @@
 /* How devices reach each other: from sysfs, and in the vendors' own words. */
 #include "cli/diagnose/report.h"
-#include "probe/pci_address.h"
+#include "util/pci_address.h"
 
 enum { TAB_WIDTH = 8, MOST_VENDOR_LINES = 400 };
 
-struct place {
+struct bus_position {
     char path[TEXT_SIZE]; /* below /sys/devices, ending in a slash */
     int64_t numa_node;    /* or -1 */
 };
 
 struct places {
-    struct place *items;
+    struct bus_position *items;
     size_t count;
 };
 
@@ -29,7 +29,8 @@ static int depth(const char *path)
 }
 
 /* In the words of nvidia-smi, which the other vendors have taken up. */
-static const char *link_between(const struct place *a, const struct place *b, bool one_node)
+static const char *link_between(const struct bus_position *a, const struct bus_position *b,
+                                bool one_node)
 {
     size_t shared = 0, last = 0;
     char bus_id[32];
@@ -54,7 +55,7 @@ static const char *link_between(const struct place *a, const struct place *b, bo
 static void add_device(struct report *report, json_object *devices, struct places *places,
                        const char *name, const char *link)
 {
-    struct place place = { .numa_node = -1 };
+    struct bus_position place = { .numa_node = -1 };
     char path[TEXT_SIZE], cpus[TEXT_SIZE] = "", bus_id[32];
 
     if (root_resolve(report->root, link, path) < 0 || !bus_id_parse(basename(path), bus_id))

@@ -16,13 +16,13 @@
 enum { SHORTEST_SECRET = 8 };
 
 /* A pattern is (before)(what is replaced)(after), in any case. */
-struct rule {
+struct mask_rule {
     regex_t pattern;
     const char *replacement;
 };
 
-struct rules {
-    struct rule *items;
+struct mask_rules {
+    struct mask_rule *items;
     size_t count;
 };
 
@@ -51,14 +51,14 @@ static const char common_host_names[] =
 /* Keys whose values are our own words. Programs rely on them, whatever the host is called. */
 static const char vocabulary_keys[] = "id kind vendor apis state type class reason_code links";
 
-static void rules_clear(struct rules *rules)
+static void rules_clear(struct mask_rules *rules)
 {
     for (size_t i = 0; i < rules->count; i++)
         regfree(&rules->items[i].pattern);
     free(rules->items);
 }
 
-static int add_rule(struct rules *rules, const char *pattern, const char *replacement)
+static int add_rule(struct mask_rules *rules, const char *pattern, const char *replacement)
 {
     if (array_grow(&rules->items, rules->count, sizeof *rules->items) < 0 ||
         regcomp(&rules->items[rules->count].pattern, pattern, REG_EXTENDED | REG_ICASE) != 0)
@@ -67,8 +67,8 @@ static int add_rule(struct rules *rules, const char *pattern, const char *replac
     return 0;
 }
 
-static int add_literal(struct rules *rules, const char *before, const char *text, const char *after,
-                       const char *replacement)
+static int add_literal(struct mask_rules *rules, const char *before, const char *text,
+                       const char *after, const char *replacement)
 {
     cleanup(freep) char *pattern = malloc(strlen(before) + 2 * strlen(text) + strlen(after) + 3);
 
@@ -86,7 +86,7 @@ static int add_literal(struct rules *rules, const char *before, const char *text
 }
 
 /* A program that we ran may have quoted one in an error. */
-static int add_secrets(struct rules *rules)
+static int add_secrets(struct mask_rules *rules)
 {
     static const char *const signs[] = { "key", "token", "secret", "pass", "credential", "auth" };
     int r = 0;
@@ -105,7 +105,7 @@ static int add_secrets(struct rules *rules)
     return r;
 }
 
-static int add_home(struct rules *rules, const char *home)
+static int add_home(struct mask_rules *rules, const char *home)
 {
     char *path = TEXT("%s", home ?: "");
 
@@ -115,12 +115,12 @@ static int add_home(struct rules *rules, const char *home)
 }
 
 /* The name is also in paths such as /scratch/NAME. */
-static int add_user(struct rules *rules, const char *name)
+static int add_user(struct mask_rules *rules, const char *name)
 {
     return name ? add_literal(rules, "(/)", name, "($|[/: ])", "<user>") : 0;
 }
 
-static int add_host(struct rules *rules, const char *name)
+static int add_host(struct mask_rules *rules, const char *name)
 {
     char *first = text_lower(TEXT("%.*s", (int)strcspn(name, "."), name));
 
@@ -130,7 +130,7 @@ static int add_host(struct rules *rules, const char *name)
                ?: add_literal(rules, WORD_START, first, WORD_END, "<host>");
 }
 
-static int make_rules(struct rules *rules)
+static int make_rules(struct mask_rules *rules)
 {
     const struct passwd *user = getpwuid(getuid());
     char host[256] = "";
@@ -149,7 +149,7 @@ static int make_rules(struct rules *rules)
     return keep_error(&r, add_host(rules, host));
 }
 
-static char *apply(const struct rule *rule, const char *text)
+static char *apply(const struct mask_rule *rule, const char *text)
 {
     regmatch_t parts[3];
     char *result = NULL;
@@ -168,7 +168,7 @@ static char *apply(const struct rule *rule, const char *text)
     return result;
 }
 
-static json_object *scrub_string(const struct rules *rules, const char *original)
+static json_object *scrub_string(const struct mask_rules *rules, const char *original)
 {
     cleanup(freep) char *text = strdup(original);
 
@@ -181,7 +181,7 @@ static json_object *scrub_string(const struct rules *rules, const char *original
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the document, which doc_parse bounds
-static json_object *scrub_value(const struct rules *rules, json_object *value)
+static json_object *scrub_value(const struct mask_rules *rules, json_object *value)
 {
     cleanup(doc_freep) json_object *copy = NULL;
     int r = 0;
@@ -208,7 +208,7 @@ static json_object *scrub_value(const struct rules *rules, json_object *value)
 
 json_object *scrub(json_object *doc)
 {
-    cleanup(rules_clear) struct rules rules = { 0 };
+    cleanup(rules_clear) struct mask_rules rules = { 0 };
 
     return make_rules(&rules) < 0 ? NULL : scrub_value(&rules, doc);
 }

@@ -4,8 +4,8 @@
 
 #include "cli/fleet/cdi.h"
 #include "cli/fleet/formats.h"
-#include "cli/follow.h"
 #include "cli/notify.h"
+#include "cli/profile_watch.h"
 #include "model/env.h"
 #include "model/profile.h"
 #include "model/tags.h"
@@ -196,13 +196,13 @@ static uint64_t next_due(const struct exporter *exporter)
 
 static int follow(struct exporter *exporter)
 {
-    cleanup(follower_clear) struct follower follower = FOLLOWER_INIT;
+    cleanup(profile_watch_clear) struct profile_watch changes = PROFILE_WATCH_INIT;
 
-    int r = follower_start(exporter->cli, &follower) ?: refresh(exporter, true);
+    int r = profile_watch_start(exporter->cli, &changes) ?: refresh(exporter, true);
     if (r == 0)
         notify_ready();
     for (uint64_t deadline = next_due(exporter); r == 0 && !ferror(stdout);) {
-        int woken = follower_wait(&follower, deadline);
+        int woken = profile_watch_wait(&changes, deadline);
 
         r = woken < 0 ? woken : refresh(exporter, !woken);
         if (!woken)

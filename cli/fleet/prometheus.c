@@ -23,7 +23,7 @@ enum form {
 #define OF_ACCELERATOR "accelerator=id"
 #define OF_SENSOR "sensor=id label accelerator"
 
-static const struct family {
+static const struct metric_family {
     const char *name;
     enum subject subject;
     enum form form;
@@ -80,7 +80,7 @@ static void put_label(FILE *out, int *count, const char *name, const char *value
 }
 
 /* All of a line but its value, with one more label unless `value` is "". */
-static void put_series(FILE *out, const struct family *family, json_object *record,
+static void put_series(FILE *out, const struct metric_family *family, json_object *record,
                        const char *label, const char *value)
 {
     char *cursor = TEXT("%s", family->labels);
@@ -96,7 +96,7 @@ static void put_series(FILE *out, const struct family *family, json_object *reco
     fputs(count ? "} " : " ", out);
 }
 
-static bool is_known(const struct family *family, json_object *record)
+static bool is_known(const struct metric_family *family, json_object *record)
 {
     if (family->form == NUMBER || family->form == MILLI)
         return doc_int(record, family->key);
@@ -105,7 +105,7 @@ static bool is_known(const struct family *family, json_object *record)
     return family->form != INFO || !family->key || doc_get(record, family->key);
 }
 
-static void put_samples(FILE *out, const struct family *family, json_object *record)
+static void put_samples(FILE *out, const struct metric_family *family, json_object *record)
 {
     if (family->form == STATE) {
         for (enum thermal_state state = THERMAL_UNKNOWN; state <= THERMAL_CRITICAL; state++) {
@@ -133,7 +133,7 @@ static void put_samples(FILE *out, const struct family *family, json_object *rec
     }
 }
 
-static void put_family(FILE *out, const struct family *family, json_object *records)
+static void put_family(FILE *out, const struct metric_family *family, json_object *records)
 {
     bool introduced = false;
 
@@ -148,8 +148,8 @@ static void put_family(FILE *out, const struct family *family, json_object *reco
     }
 }
 
-static void put_reading(FILE *out, const struct metric_row *metric, const struct family *family,
-                        json_object *reading)
+static void put_reading(FILE *out, const struct metric_row *metric,
+                        const struct metric_family *family, json_object *reading)
 {
     if (metric->form != FORM_CAUSES) {
         put_series(out, family, reading, "", "");
@@ -164,8 +164,8 @@ static void put_reading(FILE *out, const struct metric_row *metric, const struct
 
 static void put_readings(FILE *out, const struct metric_row *metric, json_object *readings)
 {
-    const struct family family = { TEXT("accelerator_%s", metric->export_name),
-                                   .labels = OF_ACCELERATOR };
+    const struct metric_family family = { TEXT("accelerator_%s", metric->export_name),
+                                          .labels = OF_ACCELERATOR };
     bool introduced = false;
 
     DOC_FOREACH (reading, readings) {

@@ -11,10 +11,10 @@ enum { ROOMY_PROCESS_ROWS = 6, LEAST_CHART_ROWS = 3, MOST_CHART_ROWS = 8 };
 enum { HIGH_PERCENT = 70, FULL_PERCENT = 90 };
 
 /* Columns, from the left: index, name, bar, value, history, and the side with heat and power. */
-struct layout {
+struct screen_layout {
     struct terminal_size size;
     int name_width, bar, bar_width, value, history, history_width, side;
-    int devices_shown, chart_rows;
+    int devices_shown, device_health_rows;
     bool unicode;
 };
 
@@ -23,9 +23,9 @@ static int clamp(int value, int least, int most)
     return MAX(least, MIN(value, most));
 }
 
-static struct layout lay_out(struct terminal_size size, int devices)
+static struct screen_layout lay_out(struct terminal_size size, int devices)
 {
-    struct layout layout = { size, .unicode = terminal_has_unicode() };
+    struct screen_layout layout = { size, .unicode = terminal_has_unicode() };
     int spare = size.columns - 80, rows = size.rows - 4;
 
     layout.name_width = clamp(22 + spare / 3, 8, 36);
@@ -39,7 +39,7 @@ static struct layout lay_out(struct terminal_size size, int devices)
     layout.devices_shown = MIN(devices, MAX((rows - LEAST_PROCESS_ROWS) / 2, 1));
 
     int each = devices ? (rows - ROOMY_PROCESS_ROWS) / devices - 3 : 0;
-    layout.chart_rows = each < LEAST_CHART_ROWS ? 0 : MIN(each, MOST_CHART_ROWS);
+    layout.device_health_rows = each < LEAST_CHART_ROWS ? 0 : MIN(each, MOST_CHART_ROWS);
     return layout;
 }
 
@@ -53,19 +53,19 @@ static void put_right(int row, int column, int width, enum ink ink, const char *
     terminal_put(row, column, width, ink, TEXT("%*s", width, ascii));
 }
 
-static void draw_gauge(const struct layout *layout, int row, const int16_t *series,
+static void draw_gauge(const struct screen_layout *layout, int row, const int16_t *series,
                        const char *value, enum ink ink)
 {
     if (series[HISTORY_LENGTH - 1] != UNKNOWN_PERCENT)
         graph_bar((struct area){ row, layout->bar, 1, layout->bar_width },
                   series[HISTORY_LENGTH - 1], ink);
     put_right(row, layout->value, VALUE_WIDTH, *value ? INK_PLAIN : INK_DIM, *value ? value : "-");
-    if (!layout->chart_rows)
+    if (!layout->device_health_rows)
         graph_chart((struct area){ row, layout->history, 1, layout->history_width }, series,
                     INK_DIM);
 }
 
-static void draw_charts(const struct layout *layout, int row, const struct history *history)
+static void draw_charts(const struct screen_layout *layout, int row, const struct history *history)
 {
     int width = (layout->size.columns - INDEX_WIDTH) / 2;
     const int16_t *const series[] = { history->load, history->memory };
@@ -73,15 +73,16 @@ static void draw_charts(const struct layout *layout, int row, const struct histo
     for (int i = 0; i < 2 && width > 2; i++) {
         int left = INDEX_WIDTH + i * width;
 
-        for (int line = 0; line < layout->chart_rows; line++)
+        for (int line = 0; line < layout->device_health_rows; line++)
             terminal_put(row + line, left, 1, INK_DIM, layout->unicode ? "│" : "|");
-        graph_chart((struct area){ row, left + 1, layout->chart_rows, width - 2 }, series[i],
-                    i ? INK_DIM : INK_GOOD);
+        graph_chart((struct area){ row, left + 1, layout->device_health_rows, width - 2 },
+                    series[i], i ? INK_DIM : INK_GOOD);
         terminal_put(row, left + 1, width - 1, INK_DIM, i ? "memory " : "load ");
     }
 }
 
-static void draw_identity(const struct layout *layout, int row, int index, json_object *device)
+static void draw_identity(const struct screen_layout *layout, int row, int index,
+                          json_object *device)
 {
     const char *health = doc_string(device, "health"), *id = doc_string(device, "id");
     bool usable = doc_bool(device, "usable"), unwell = *health && !streq(health, "ok");
@@ -101,7 +102,7 @@ static void draw_identity(const struct layout *layout, int row, int index, json_
                  startswith(id, "pci-") ?: startswith(id, "platform-") ?: id);
 }
 
-static void draw_side(const struct layout *layout, int row, json_object *reading)
+static void draw_side(const struct screen_layout *layout, int row, json_object *reading)
 {
     int width = layout->size.columns - layout->side;
     const char *heat = PHRASE(words_heat, reading), *state = PHRASE(words_state, reading);
@@ -136,17 +137,18 @@ static bool has_values(json_object *reading)
 }
 
 /* Returns the next row. */
-static int draw_device(const struct layout *layout, int row, const struct board *board, int index)
+static int draw_device(const struct screen_layout *layout, int row, const struct view *view,
+                       int index)
 {
-    json_object *reading = doc_at(board->readings, (size_t)index),
-                *device = board_device(board, reading);
-    const struct history *history = &board->histories[index];
+    json_object *reading = doc_at(view->readings, (size_t)index),
+                *device = view_device(view, reading);
+    const struct history *history = &view->histories[index];
 
     draw_identity(layout, row, index, device);
     if (!doc_bool(device, "usable") && !has_values(reading)) {
         terminal_put(row, layout->bar, layout->size.columns, INK_PLAIN,
                      doc_string(device, "reason"));
-        return row + 2 + (layout->chart_rows > 0);
+        return row + 2 + (layout->device_health_rows > 0);
     }
     draw_gauge(layout, row, history->load,
                doc_get(reading, "busy_percent")
@@ -156,10 +158,10 @@ static int draw_device(const struct layout *layout, int row, const struct board 
     draw_gauge(layout, row + 1, history->memory, PHRASE(words_memory, reading, device),
                ink_for(history->memory[HISTORY_LENGTH - 1]));
     draw_side(layout, row, reading);
-    if (!layout->chart_rows)
+    if (!layout->device_health_rows)
         return row + 2;
     draw_charts(layout, row + 2, history);
-    return row + 3 + layout->chart_rows;
+    return row + 3 + layout->device_health_rows;
 }
 
 struct listed {
@@ -194,7 +196,7 @@ static int list_processes(json_object *readings, struct listed **ret_list)
 #define PROCESS_COLUMNS "%3s %8s %5s %9s  %s"
 enum { COMMAND_COLUMN = 30, COMMAND_WIDTH = 16, OWNER_COLUMN = COMMAND_COLUMN + COMMAND_WIDTH + 1 };
 
-static void draw_process(const struct layout *layout, int row, struct listed listed)
+static void draw_process(const struct screen_layout *layout, int row, struct listed listed)
 {
     json_object *process = listed.process;
 
@@ -208,13 +210,13 @@ static void draw_process(const struct layout *layout, int row, struct listed lis
     terminal_put(row, OWNER_COLUMN, layout->size.columns, INK_PLAIN, PHRASE(words_owner, process));
 }
 
-static void draw_heading(const struct layout *layout, const struct board *board)
+static void draw_heading(const struct screen_layout *layout, const struct view *view)
 {
-    size_t count = doc_length(board->readings);
+    size_t count = doc_length(view->readings);
     char totals[TEXT_SIZE] = "";
     int64_t milliwatts = 0, free = 0;
 
-    DOC_FOREACH (reading, board->readings) {
+    DOC_FOREACH (reading, view->readings) {
         milliwatts += doc_int(reading, "power_mw");
         free = MAX(free, doc_int(reading, "mem_free_bytes"));
     }
@@ -229,8 +231,8 @@ static void draw_heading(const struct layout *layout, const struct board *board)
     terminal_put(0, used, layout->size.columns, INK_PLAIN, totals);
 }
 
-static void draw_footing(const struct layout *layout, const struct board *board, int devices_left,
-                         int processes_left)
+static void draw_footing(const struct screen_layout *layout, const struct view *view,
+                         int devices_left, int processes_left)
 {
     char line[TEXT_SIZE] = "q quits";
 
@@ -239,24 +241,24 @@ static void draw_footing(const struct layout *layout, const struct board *board,
                     devices_left > 0 ? TEXT("j and k scroll to %s",
                                             PHRASE(phrase_count, devices_left, "more device"))
                                      : TEXT("j and k scroll to %d more", processes_left));
-    if (any_processes_hidden(board->readings))
+    if (any_processes_hidden(view->readings))
         text_append(line, sizeof line, "; ", HIDDEN_PROCESSES);
     terminal_put(layout->size.rows - 1, 0, layout->size.columns - 1, INK_DIM, line);
 }
 
-void draw_board(const struct board *board, int *scroll)
+void draw_board(const struct view *view, int *scroll)
 {
     cleanup(freep) struct listed *processes = NULL;
-    int n_processes = list_processes(board->readings, &processes);
-    int n_devices = (int)doc_length(board->readings), row = 1;
-    struct layout layout = lay_out(terminal_begin(), n_devices);
+    int n_processes = list_processes(view->readings, &processes);
+    int n_devices = (int)doc_length(view->readings), row = 1;
+    struct screen_layout layout = lay_out(terminal_begin(), n_devices);
     int first_device = clamp(*scroll, 0, n_devices - layout.devices_shown);
 
-    draw_heading(&layout, board);
-    row += layout.chart_rows > 0;
+    draw_heading(&layout, view);
+    row += layout.device_health_rows > 0;
     for (int i = 0; i < layout.devices_shown; i++)
-        row = draw_device(&layout, row, board, first_device + i);
-    row += !layout.chart_rows;
+        row = draw_device(&layout, row, view, first_device + i);
+    row += !layout.device_health_rows;
 
     int room = MAX(layout.size.rows - row - 2, 0);
     int first_process = clamp(*scroll - first_device, 0, MAX(n_processes - room, 0));
@@ -266,7 +268,7 @@ void draw_board(const struct board *board, int *scroll)
             TEXT(PROCESS_COLUMNS, "DEV", "PID", "BUSY", "MEMORY", "COMMAND          UNIT"));
     for (int i = 0; i < room && first_process + i < n_processes; i++)
         draw_process(&layout, row + 1 + i, processes[first_process + i]);
-    draw_footing(&layout, board, n_devices - layout.devices_shown, n_processes - room);
+    draw_footing(&layout, view, n_devices - layout.devices_shown, n_processes - room);
     *scroll = first_device + first_process;
     terminal_show();
 }

@@ -1,7 +1,7 @@
 /* Bars and charts of percentages, in eighths of a cell where the terminal has the characters. */
 #pragma once
 
-#include "cli/live/board.h"
+#include "cli/live/view.h"
 #include "cli/screen.h"
 
 struct area {

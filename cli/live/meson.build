@@ -1,5 +1,5 @@
 cli_sources += files(
-  'board.c',
+  'view.c',
   'readings.c',
   'table.c',
   'top.c',

@@ -1,22 +1,22 @@
-#include "cli/live/board.h"
 #include "cli/live/table.h"
+#include "cli/live/view.h"
 
 static int run(struct cli *cli)
 {
-    cleanup(board_clear) struct board board = { cli };
+    cleanup(view_clear) struct view view = { cli };
 
-    int r = board_load_profile(&board);
+    int r = view_load_profile(&view);
     if (r < 0)
         return cli_error(cli, r);
-    r = board_sample(&board);
+    r = view_sample(&view);
     cli_say_warnings(cli);
     if (r < 0)
         return r == -EINVAL ? cli_misuse(cli, "%s", cli_reason(cli, r)) : cli_error(cli, r);
     if (cli->json)
-        return cli_print_json(cli, board.readings);
-    if (!doc_length(board.readings))
+        return cli_print_json(cli, view.readings);
+    if (!doc_length(view.readings))
         cli_say(cli->arguments.count ? "no accelerator matches" : "no accelerators were found");
-    r = readings_print(board.readings, doc_get(board.profile, "accelerators"));
+    r = readings_print(view.readings, doc_get(view.profile, "accelerators"));
     return r < 0 ? cli_error(cli, r) : EXIT_SUCCESS;
 }
 

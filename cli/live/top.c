@@ -2,10 +2,10 @@
 #include <poll.h>
 #include <signal.h>
 
-#include "cli/follow.h"
 #include "cli/live/draw.h"
 #include "cli/live/table.h"
 #include "cli/live/terminal.h"
+#include "cli/profile_watch.h"
 #include "util/number.h"
 
 #define LEAST_INTERVAL_USEC (100 * USEC_PER_MSEC)
@@ -14,8 +14,8 @@
 #define PROBE_USEC (20 * USEC_PER_SEC)
 
 struct top {
-    struct board board;
-    struct follower follower;
+    struct view view;
+    struct profile_watch changes;
     uint64_t interval_usec, profile_usec;
     int64_t samples_left; /* below 0 for no end */
     int scroll;
@@ -23,37 +23,37 @@ struct top {
 
 static void top_clear(struct top *top)
 {
-    board_clear(&top->board);
-    follower_clear(&top->follower);
+    view_clear(&top->view);
+    profile_watch_clear(&top->changes);
 }
 
 static int take_sample(struct top *top)
 {
     uint64_t now = now_usec(CLOCK_MONOTONIC);
 
-    int r = follower_take_news(&top->follower);
-    if (r > 0 || !top->board.profile ||
-        (!top->follower.daemon_runs && now - top->profile_usec >= PROBE_USEC)) {
-        r = board_load_profile(&top->board);
+    int r = profile_watch_read(&top->changes);
+    if (r > 0 || !top->view.profile ||
+        (!top->changes.daemon_runs && now - top->profile_usec >= PROBE_USEC)) {
+        r = view_load_profile(&top->view);
         top->profile_usec = now;
     }
     top->samples_left--;
-    return r ?: board_sample(&top->board);
+    return r ?: view_sample(&top->view);
 }
 
 static int print_samples(struct top *top)
 {
-    struct board *board = &top->board;
-    struct cli *cli = board->cli;
+    struct view *view = &top->view;
+    struct cli *cli = view->cli;
 
     for (;;) {
         cli_say_warnings(cli);
 
-        const char *json = cli->json ? doc_format(board->readings) : "";
+        const char *json = cli->json ? doc_format(view->readings) : "";
         int r = !json ? -ENOMEM
                 : cli->json
                     ? 0
-                    : readings_print(board->readings, doc_get(board->profile, "accelerators"));
+                    : readings_print(view->readings, doc_get(view->profile, "accelerators"));
         /* main() reports a broken stdout. */
         if (r < 0 || puts(json) < 0 || fflush(stdout) != 0 || !top->samples_left)
             return r;
@@ -77,7 +77,7 @@ static bool show_until(struct top *top, uint64_t due)
     struct pollfd keyboard = { isatty(STDIN_FILENO) ? STDIN_FILENO : -1, POLLIN };
 
     for (uint64_t now; !ending_signal;) {
-        draw_board(&top->board, &top->scroll);
+        draw_board(&top->view, &top->scroll);
         now = MIN(now_usec(CLOCK_MONOTONIC), due);
         if (poll(&keyboard, 1, (int)((due - now + USEC_PER_MSEC - 1) / USEC_PER_MSEC)) == 0)
             return true;
@@ -99,7 +99,7 @@ static int show_samples(struct top *top)
     FOREACH (number, endings)
         sigaction(*number, &(struct sigaction){ .sa_handler = note_signal }, NULL);
 
-    int r = terminal_open(&top->board.cli->error);
+    int r = terminal_open(&top->view.cli->error);
     if (r < 0)
         return r;
     while (r == 0 && show_until(top, now_usec(CLOCK_MONOTONIC) + top->interval_usec) &&
@@ -115,15 +115,16 @@ static int show_samples(struct top *top)
 #else
 static int show_samples(struct top *top)
 {
-    return error_set(&top->board.cli->error, -EOPNOTSUPP,
+    return error_set(&top->view.cli->error, -EOPNOTSUPP,
                      "this build has no ncurses; try: hwprobectl top | cat");
 }
 #endif
 
 static int run(struct cli *cli)
 {
-    cleanup(
-        top_clear) struct top top = { { cli }, FOLLOWER_INIT, USEC_PER_SEC, .samples_left = -1 };
+    cleanup(top_clear) struct top top = {
+        { cli }, PROFILE_WATCH_INIT, USEC_PER_SEC, .samples_left = -1
+    };
     const char *interval = cli_option(cli, "interval"), *count = cli_option(cli, "count");
 
     if (interval &&
@@ -133,8 +134,8 @@ static int run(struct cli *cli)
     if (count && (parse_int(count, &top.samples_left) < 0 || top.samples_left < 1))
         return cli_misuse(cli, "--count is a number from 1 up, not \"%s\"", count);
 
-    int r = follower_start(cli, &top.follower) ?: take_sample(&top);
-    if (r == -EINVAL && top.board.profile)
+    int r = profile_watch_start(cli, &top.changes) ?: take_sample(&top);
+    if (r == -EINVAL && top.view.profile)
         return cli_misuse(cli, "%s", cli_reason(cli, r));
 
     bool is_screen = !cli->json && isatty(STDOUT_FILENO) && !streq(getenv("TERM"), "dumb");

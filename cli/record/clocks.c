@@ -1,6 +1,6 @@
 #include "cli/record/clocks.h"
 
-#include "probe/cpu/cpu.h"
+#include "host/cpu.h"
 #include "util/number.h"
 
 #define MOST_KHZ 100000000

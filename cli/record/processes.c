@@ -15,7 +15,7 @@ enum { PAUSE_PER_LOOK = 50 };
 /* Counted as in proc(5). */
 enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_THREADS = 20, STAT_START = 22 };
 
-struct facts {
+struct proc_stat {
     char name[64];
     int64_t parent, start_ticks;
     bool has_ended;
@@ -23,7 +23,7 @@ struct facts {
 
 struct process {
     pid_t pid;
-    struct facts facts;
+    struct proc_stat facts;
     uint64_t start_usec;
     unsigned looks; /* under this name */
     json_object *args;
@@ -39,11 +39,11 @@ static size_t read_start(const char *path, char *buffer, size_t size)
     return (size_t)MAX(got, 0);
 }
 
-static bool read_facts(pid_t pid, struct facts *ret_facts)
+static bool read_facts(pid_t pid, struct proc_stat *ret_facts)
 {
     char line[1024];
     const char *fields[STAT_START + 1];
-    struct facts facts = { 0 };
+    struct proc_stat facts = { 0 };
 
     read_start(TEXT("/proc/%d/stat", pid), line, sizeof line);
 
@@ -105,7 +105,7 @@ static struct process *find(const struct processes *processes, int64_t pid)
     return NULL;
 }
 
-static struct process *add(struct processes *processes, pid_t pid, const struct facts *facts,
+static struct process *add(struct processes *processes, pid_t pid, const struct proc_stat *facts,
                            uint64_t start_usec)
 {
     if (array_grow(&processes->living, processes->n_living, sizeof *processes->living) < 0)
@@ -146,7 +146,7 @@ static struct pids list_pids(void)
 }
 
 /* The kernel counts from boot, sleep included, and rounds down. */
-static uint64_t start_usec_of(const struct facts *facts)
+static uint64_t start_usec_of(const struct proc_stat *facts)
 {
     uint64_t since_boot =
         (uint64_t)facts->start_ticks * USEC_PER_SEC / (uint64_t)sysconf(_SC_CLK_TCK);
@@ -157,7 +157,7 @@ static uint64_t start_usec_of(const struct facts *facts)
 
 static bool adopt(struct processes *processes, pid_t pid)
 {
-    struct facts facts;
+    struct proc_stat facts;
 
     if (find(processes, pid) || !read_facts(pid, &facts))
         return false;
@@ -213,7 +213,7 @@ static bool may_have_newcomers(struct processes *processes, uint64_t now)
 
 static void update(struct processes *processes, struct process *process)
 {
-    struct facts facts;
+    struct proc_stat facts;
 
     if (!read_facts(process->pid, &facts) || facts.start_ticks != process->facts.start_ticks) {
         /* Without /proc, the command still lives until it has been waited for. */
@@ -254,7 +254,7 @@ void processes_prepare(struct processes *processes, struct trace *trace)
 void processes_add_command(struct processes *processes, const struct command *command,
                            const struct strv *words)
 {
-    struct facts facts = { .parent = getpid() };
+    struct proc_stat facts = { .parent = getpid() };
     char line[1024] = "";
 
     read_facts(command->pid, &facts);

@@ -4,9 +4,9 @@
 
 #include "cli/record/clocks.h"
 #include "client/internal.h"
+#include "device/dev_watch.h"
 #include "model/changes.h"
 #include "model/profile.h"
-#include "probe/dev_watch.h"
 #include "util/file.h"
 
 /* Without the daemon, for the changes that do not show in /dev. */

@@ -3,7 +3,7 @@
 #include "cli/record/json_stream.h"
 #include "util/text.h"
 
-struct reading {
+struct trace_input {
     trace_event_handler *handler;
     void *userdata;
     struct trace_origin *origin;
@@ -71,7 +71,7 @@ static int visit_field(struct json_stream *stream, const char *key, void *userda
 
 static int visit_event(struct json_stream *stream, const char *key, void *userdata)
 {
-    struct reading *reading = userdata;
+    struct trace_input *reading = userdata;
     struct trace_event event = { 0 };
 
     if (json_stream_peek(stream) != '{' && stream->next != EOF)
@@ -105,7 +105,7 @@ static int visit_base(struct json_stream *stream, const char *key, void *userdat
 
 static int visit_top(struct json_stream *stream, const char *key, void *userdata)
 {
-    struct reading *reading = userdata;
+    struct trace_input *reading = userdata;
 
     if (streq(key, "traceEvents") && json_stream_peek(stream) == '[') {
         reading->has_events = true;
@@ -118,7 +118,7 @@ static int visit_top(struct json_stream *stream, const char *key, void *userdata
     return visit_base(stream, key, reading->origin);
 }
 
-static int read_document(struct json_stream *stream, struct reading *reading)
+static int read_document(struct json_stream *stream, struct trace_input *reading)
 {
     enum { GZIP_MAGIC = 0x1f };
     int first = json_stream_peek(stream);
@@ -143,7 +143,7 @@ int trace_read(FILE *file, trace_event_handler *handler, void *userdata,
                struct trace_origin *origin, struct error *error)
 {
     cleanup(json_stream_clear) struct json_stream stream = { file, error };
-    struct reading reading = { handler, userdata, origin };
+    struct trace_input reading = { handler, userdata, origin };
 
     *origin = (struct trace_origin){ 0 };
 

@@ -1,8 +1,8 @@
 #include "cli/run/job.h"
 
-#include "cli/follow.h"
+#include "cli/profile_watch.h"
+#include "cli/run/claim_holder.h"
 #include "cli/run/claims.h"
-#include "cli/run/keeper.h"
 #include "cli/run/pick.h"
 #include "model/selector.h"
 #include "util/number.h"
@@ -18,7 +18,7 @@ void job_clear(struct job *job)
 {
     terms_clear(&job->selector);
     closep(&job->claims);
-    offer_clear(&job->offer);
+    candidates_clear(&job->candidates);
     json_object_put(job->unclaimed);
     json_object_put(job->chosen);
 }
@@ -46,7 +46,7 @@ int job_read(struct cli *cli, size_t words, struct job *job)
 
 static pid_t holder_of(const struct job *job, json_object *device)
 {
-    return claims_holder(job->claims, offer_claim_name(device));
+    return claims_holder(job->claims, candidates_claim_name(device));
 }
 
 /* A keeper lets go a moment after its command has ended, and the next `run` may be quicker. */
@@ -54,7 +54,7 @@ static void await_keepers(const struct job *job)
 {
     uint64_t deadline = now_usec(CLOCK_MONOTONIC) + LET_GO_USEC;
 
-    DOC_FOREACH (device, job->offer.devices)
+    DOC_FOREACH (device, job->candidates.devices)
         for (pid_t holder; (holder = holder_of(job, device)) && process_has_ended(holder) &&
                            now_usec(CLOCK_MONOTONIC) < deadline;)
             usleep(1000);
@@ -65,7 +65,7 @@ static int list_unclaimed(struct job *job)
     int r = 0;
 
     doc_replace(&job->unclaimed, json_object_new_array());
-    DOC_FOREACH (device, job->offer.devices)
+    DOC_FOREACH (device, job->candidates.devices)
         if (!holder_of(job, device))
             keep_error(&r, doc_append(job->unclaimed, json_object_get(device)));
     return r;
@@ -77,7 +77,7 @@ static int choose_among(struct job *job, json_object *devices)
     doc_replace(&job->chosen, NULL);
     if (doc_length(devices) < job->count)
         return -ENODEV;
-    return pick_devices(devices, job->offer.readings, job->count, &job->chosen);
+    return pick_devices(devices, job->candidates.readings, job->count, &job->chosen);
 }
 
 /* All or none, so that nobody waits while holding what another waits for. */
@@ -87,7 +87,7 @@ static int claim_once(struct job *job)
 
     int r = list_unclaimed(job) ?: choose_among(job, job->unclaimed);
     DOC_FOREACH (device, job->chosen)
-        r = r ?: claims_take(job->claims, offer_claim_name(device));
+        r = r ?: claims_take(job->claims, candidates_claim_name(device));
     if (r < 0)
         claims_drop(job->claims);
     claims_end_turn(job->claims);
@@ -96,7 +96,7 @@ static int claim_once(struct job *job)
 
 int job_claim(struct cli *cli, struct job *job)
 {
-    int r = offer_make(cli, &job->selector, job->count, &job->offer);
+    int r = candidates_list(cli, &job->selector, job->count, &job->candidates);
     if (r < 0)
         return r;
 
@@ -110,23 +110,23 @@ int job_claim(struct cli *cli, struct job *job)
 
 int job_choose(struct cli *cli, struct job *job)
 {
-    int r = offer_make(cli, &job->selector, job->count, &job->offer);
+    int r = candidates_list(cli, &job->selector, job->count, &job->candidates);
     if (r < 0)
         return r;
 
     await_keepers(job);
     r = list_unclaimed(job) ?: choose_among(job, job->unclaimed);
     if (r == -ENODEV)
-        r = choose_among(job, job->offer.devices);
+        r = choose_among(job, job->candidates.devices);
     return r == -ENODEV ? 0 : r ?: 1;
 }
 
 const char *job_describe_lack(const struct job *job, struct error *words)
 {
-    size_t matching = doc_length(job->offer.devices);
+    size_t matching = doc_length(job->candidates.devices);
     char holders[TEXT_SIZE] = "";
 
-    DOC_FOREACH (device, job->offer.devices) {
+    DOC_FOREACH (device, job->candidates.devices) {
         pid_t holder = holder_of(job, device);
 
         if (holder)
@@ -135,7 +135,7 @@ const char *job_describe_lack(const struct job *job, struct error *words)
     }
     if (matching < job->count)
         error_format(words, "too few devices match (%zu of %zu)%s%s", matching, job->count,
-                     job->offer.why.message[0] ? ": " : "", job->offer.why.message);
+                     job->candidates.why.message[0] ? ": " : "", job->candidates.why.message);
     else
         error_format(words, "too few devices are free (%zu of %zu)%s%s", doc_length(job->unclaimed),
                      job->count, *holders ? ": " : "", holders);
@@ -149,24 +149,24 @@ static bool waits_for_itself(const struct job *job)
     size_t own = 0;
 
     /* The pid alone could be that of a process in another container. */
-    DOC_FOREACH (device, job->offer.devices)
+    DOC_FOREACH (device, job->candidates.devices)
         own += strstr(inherited, doc_string(device, "id")) &&
                process_is_ancestor(holder_of(job, device));
-    return own && doc_length(job->offer.devices) - own < job->count;
+    return own && doc_length(job->candidates.devices) - own < job->count;
 }
 
 /* 1 when another look may go better, 0 at the deadline. */
-static int await_change(struct job *job, struct follower *follower, uint64_t deadline)
+static int await_change(struct job *job, struct profile_watch *changes, uint64_t deadline)
 {
     uint64_t start = now_usec(CLOCK_MONOTONIC);
 
     for (uint64_t now; (now = now_usec(CLOCK_MONOTONIC)) < deadline;) {
         bool polls =
-            follower->always_poll || (!follower->daemon_runs && now >= follower->daemon_due_back);
-        bool only_claims_matter = doc_length(job->offer.devices) >= job->count;
+            changes->always_poll || (!changes->daemon_runs && now >= changes->daemon_due_back);
+        bool only_claims_matter = doc_length(job->candidates.devices) >= job->count;
 
-        int r =
-            follower_wait(follower, MIN(now + CLAIM_POLL_USEC, deadline)) ?: list_unclaimed(job);
+        int r = profile_watch_wait(changes, MIN(now + CLAIM_POLL_USEC, deadline))
+                    ?: list_unclaimed(job);
         if (r != 0)
             return r;
         if (doc_length(job->unclaimed) >= job->count)
@@ -180,18 +180,18 @@ static int await_change(struct job *job, struct follower *follower, uint64_t dea
 
 int job_wait_and_claim(struct cli *cli, struct job *job, uint64_t deadline)
 {
-    cleanup(follower_clear) struct follower follower = FOLLOWER_INIT;
+    cleanup(profile_watch_clear) struct profile_watch changes = PROFILE_WATCH_INIT;
     struct error words;
 
-    int r = follower_start(cli, &follower) ?: job_claim(cli, job);
+    int r = profile_watch_start(cli, &changes) ?: job_claim(cli, job);
     if (r != 0)
         return r;
     if (waits_for_itself(job))
         return error_set(&cli->error, -EDEADLK, "%s, which this command is a part of",
                          job_describe_lack(job, &words));
     cli_say("waiting, since %s", job_describe_lack(job, &words));
-    follower.always_poll |= (job->selector.needs & NEEDS_UNANNOUNCED) != 0;
-    while ((r = await_change(job, &follower, deadline)) > 0 && (r = job_claim(cli, job)) == 0)
+    changes.always_poll |= (job->selector.needs & NEEDS_UNANNOUNCED) != 0;
+    while ((r = await_change(job, &changes, deadline)) > 0 && (r = job_claim(cli, job)) == 0)
         continue;
     return r;
 }

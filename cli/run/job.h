@@ -1,7 +1,7 @@
 /* What a command asks for, and getting it. */
 #pragma once
 
-#include "cli/run/offer.h"
+#include "cli/run/candidates.h"
 
 struct job {
     struct terms selector;
@@ -9,7 +9,7 @@ struct job {
     int claims; /* from claims_open(); -1 at first */
 
     /* Of the last look. */
-    struct offer offer;
+    struct candidates candidates;
     json_object *unclaimed;
     json_object *chosen;
 };

@@ -5,7 +5,7 @@
 /* What two devices gain from each other. Each outweighs all that follow it. */
 enum { SAME_RUNTIME = 4, LINKED = 2, SAME_NODE = 1 };
 
-struct candidate {
+struct pick_candidate {
     json_object *device;
     size_t place; /* in the profile */
     int64_t free_bytes;
@@ -14,13 +14,13 @@ struct candidate {
     int pull;       /* towards the group that is being grown; negative once it is in it */
 };
 
-struct field {
-    struct candidate *candidates;
+struct pick_set {
+    struct pick_candidate *candidates;
     size_t count;
     uint8_t *closeness; /* count by count */
 };
 
-static void field_clear(struct field *field)
+static void field_clear(struct pick_set *field)
 {
     free(field->candidates);
     free(field->closeness);
@@ -36,11 +36,11 @@ static int64_t free_bytes(json_object *device, json_object *reading)
     return MIN(doc_int(reading, "mem_free_bytes"), size ?: INT64_MAX);
 }
 
-static struct candidate weigh(json_object *device, size_t place, json_object *readings)
+static struct pick_candidate weigh(json_object *device, size_t place, json_object *readings)
 {
     json_object *reading = doc_find(readings, "id", doc_string(device, "id"));
 
-    return (struct candidate){
+    return (struct pick_candidate){
         device,
         place,
         free_bytes(device, reading),
@@ -50,14 +50,14 @@ static struct candidate weigh(json_object *device, size_t place, json_object *re
 }
 
 /* No link makes up for a card that is nearly full, or for being no card at all. */
-static bool is_outclassed(const struct candidate *a, const struct candidate *by)
+static bool is_outclassed(const struct pick_candidate *a, const struct pick_candidate *by)
 {
     return a->is_small > by->is_small || a->free_bytes < by->free_bytes / 2;
 }
 
 static int best_first(const void *first, const void *second)
 {
-    const struct candidate *a = first, *b = second;
+    const struct pick_candidate *a = first, *b = second;
 
     return a->is_small - b->is_small
                ?: (a->free_bytes < b->free_bytes) - (a->free_bytes > b->free_bytes)
@@ -78,7 +78,7 @@ static uint8_t closeness(json_object *a, json_object *b)
     return SAME_RUNTIME + linked * LINKED + same_node * SAME_NODE;
 }
 
-static int measure(struct field *field)
+static int measure(struct pick_set *field)
 {
     size_t count = field->count;
 
@@ -92,9 +92,9 @@ static int measure(struct field *field)
 }
 
 /* Grows a group from `seed`, by the closest each time. Returns the closeness of all its pairs. */
-static int64_t grow(struct field *field, size_t seed, size_t size)
+static int64_t grow(struct pick_set *field, size_t seed, size_t size)
 {
-    struct candidate *all = field->candidates;
+    struct pick_candidate *all = field->candidates;
     int64_t total = 0;
 
     for (size_t i = 0; i < field->count; i++)
@@ -115,7 +115,7 @@ static int64_t grow(struct field *field, size_t seed, size_t size)
 }
 
 /* Of equally close groups, the one around the device with most free memory. */
-static void mark_closest_group(struct field *field, size_t size)
+static void mark_closest_group(struct pick_set *field, size_t size)
 {
     int64_t best = -1;
     size_t best_seed = 0;
@@ -134,9 +134,9 @@ static void mark_closest_group(struct field *field, size_t size)
 int pick_devices(json_object *devices, json_object *readings, size_t count,
                  json_object **ret_picked)
 {
-    cleanup(field_clear) struct field field = { .count = doc_length(devices) };
+    cleanup(field_clear) struct pick_set field = { .count = doc_length(devices) };
     cleanup(doc_freep) json_object *picked = json_object_new_array();
-    struct candidate *all = field.candidates = calloc(field.count, sizeof *all);
+    struct pick_candidate *all = field.candidates = calloc(field.count, sizeof *all);
 
     if (!all)
         return -ENOMEM;

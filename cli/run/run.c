@@ -1,6 +1,6 @@
 /* The verbs `run` and `env`. */
+#include "cli/run/claim_holder.h"
 #include "cli/run/job.h"
-#include "cli/run/keeper.h"
 #include "model/env.h"
 #include "util/number.h"
 
@@ -47,12 +47,12 @@ static int run_command(struct cli *cli)
                                                : job_claim(cli, &job);
     if (r == 0)
         return cli_fail(cli, "%s%s", timeout ? "timed out: " : "", job_describe_lack(&job, &words));
-    if (r < 0 || (r = offer_variables(&job.offer, job.chosen, &variables)) < 0)
+    if (r < 0 || (r = candidates_variables(&job.candidates, job.chosen, &variables)) < 0)
         return cli_error(cli, r);
 
     /* This ends the library's helpers, which the command would take for children of its own. */
     hwprobe_free(steal(cli->context));
-    if ((r = keeper_start(job.claims)) < 0)
+    if ((r = claim_holder_start(job.claims)) < 0)
         return cli_fail(cli, "cannot start the process that keeps the claims: %s", strerror(-r));
     return become(cli, &variables, cli->arguments.items + selector_words, command_words);
 }
@@ -84,7 +84,7 @@ static int run_env(struct cli *cli)
     if (r == 0)
         return cli_fail(cli, "%s", job_describe_lack(&job, &words));
     if (r > 0)
-        r = offer_variables(&job.offer, job.chosen, &variables);
+        r = candidates_variables(&job.candidates, job.chosen, &variables);
     return r < 0 ? cli_error(cli, r) : print_variables(cli, &variables);
 }
 

@@ -3,7 +3,7 @@
  * needs the rest too. Reading any of these wakes nothing and identifies nobody.
  */
 #include "cli/snapshot/capture.h"
-#include "probe/cpu/cpu.h"
+#include "host/cpu.h"
 
 static const struct extra {
     const char *folder;

@@ -10,7 +10,7 @@
 #define MAC_SHAPE "xx:xx:xx:xx:xx:xx"
 
 /* Lines are named by how they start. Where a driver may add lines, only known ones are kept. */
-static const struct rule {
+static const struct file_rule {
     const char *path; /* pattern */
     const char *keep[8];
     const char *keep_with[5]; /* lines that have one of these anywhere are kept too */
@@ -95,7 +95,7 @@ static bool starts_with_any(const char *line, const char *const *prefixes)
     return false;
 }
 
-static bool is_kept(const struct rule *rule, const char *line)
+static bool is_kept(const struct file_rule *rule, const char *line)
 {
     for (const char *const *part = rule->keep_with; *part; part++)
         if (strstr(line, *part))
@@ -104,7 +104,7 @@ static bool is_kept(const struct rule *rule, const char *line)
            !starts_with_any(line, rule->drop);
 }
 
-static size_t apply(const struct rule *rule, char *data)
+static size_t apply(const struct file_rule *rule, char *data)
 {
     char *cursor = data, *end = data, *found;
 

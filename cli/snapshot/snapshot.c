@@ -20,7 +20,7 @@ static int read_machine(struct probe *probe, struct capture *capture, struct err
 {
     cleanup(sensors_clear) struct sensors sensors = { 0 };
     cleanup(doc_freep) json_object *evidence = NULL;
-    struct ledger *ledger = NULL;
+    struct health_state *health = NULL;
     int r = -EAGAIN;
 
     for (int tries = 0; r == -EAGAIN && tries < MOST_TRIES; tries++) {
@@ -34,8 +34,8 @@ static int read_machine(struct probe *probe, struct capture *capture, struct err
     r = sensors_sample(&(struct sampling){ probe, *profile }, error, &sensors)
             ?: sensors_apply(&sensors, &(struct config){ 0 }, *profile);
     r = r ?: checks_run(probe, *profile, NULL, error, &evidence)
-          ?: alone_judge(probe, &(struct config){ 0 }, &ledger, evidence, *profile);
-    alone_free(ledger);
+          ?: alone_judge(probe, &(struct config){ 0 }, &health, evidence, *profile);
+    alone_free(health);
     if (r < 0)
         return r;
     readings_read_files(probe, *profile);

@@ -15,26 +15,26 @@ static const struct {
     [NOTE] = { "note", "note" },
 };
 
-struct finding {
+struct rule_problem {
     int line;
     enum kind kind;
     char *message;
 };
 
-struct findings {
-    struct finding *items;
+struct rule_problems {
+    struct rule_problem *items;
     size_t count, n_problems;
     bool lacked_memory;
 };
 
-static void findings_clear(struct findings *findings)
+static void findings_clear(struct rule_problems *findings)
 {
     for (size_t i = 0; i < findings->count; i++)
         free(findings->items[i].message);
     free(findings->items);
 }
 
-static void add(struct findings *findings, int line, enum kind kind, const char *message)
+static void add(struct rule_problems *findings, int line, enum kind kind, const char *message)
 {
     cleanup(freep) char *copy = strdup(message);
 
@@ -42,7 +42,7 @@ static void add(struct findings *findings, int line, enum kind kind, const char 
         findings->lacked_memory = true;
         return;
     }
-    findings->items[findings->count++] = (struct finding){ line, kind, steal(copy) };
+    findings->items[findings->count++] = (struct rule_problem){ line, kind, steal(copy) };
     findings->n_problems += kind != NOTE;
 }
 
@@ -81,7 +81,7 @@ static const char *name_lines(const struct culprits *culprits, char buffer[TEXT_
     return buffer;
 }
 
-static void judge(const struct rule *rule, struct cover *earlier, struct findings *findings)
+static void judge(const struct rule *rule, struct cover *earlier, struct rule_problems *findings)
 {
     struct culprits culprits;
     char buffer[TEXT_SIZE];
@@ -108,13 +108,13 @@ static void judge(const struct rule *rule, struct cover *earlier, struct finding
 
 static int by_line(const void *left, const void *right)
 {
-    const struct finding *a = left, *b = right;
+    const struct rule_problem *a = left, *b = right;
 
     return a->line - b->line;
 }
 
 static int print_json(struct cli *cli, const char *path, const struct rules *rules,
-                      const char *digest, const struct findings *findings)
+                      const char *digest, const struct rule_problems *findings)
 {
     cleanup(doc_freep) json_object *report = json_object_new_object();
     int r = 0;
@@ -135,13 +135,14 @@ static int print_json(struct cli *cli, const char *path, const struct rules *rul
     return cli_print_json(cli, r < 0 ? NULL : report);
 }
 
-static void print_text(const char *path, const struct rules *rules, const struct findings *findings)
+static void print_text(const char *path, const struct rules *rules,
+                       const struct rule_problems *findings)
 {
     char shown[TEXT_SIZE];
 
     TEXT_COPY(shown, path);
     for (size_t i = 0; i < findings->count; i++) {
-        const struct finding *finding = &findings->items[i];
+        const struct rule_problem *finding = &findings->items[i];
 
         printf("%s:%d: %s: %s\n", shown, finding->line, kinds[finding->kind].label,
                finding->message);
@@ -152,7 +153,7 @@ static void print_text(const char *path, const struct rules *rules, const struct
 
 int tuner_check(struct cli *cli, char **arguments, size_t count)
 {
-    cleanup(findings_clear) struct findings findings = { 0 };
+    cleanup(findings_clear) struct rule_problems findings = { 0 };
     cleanup(rules_clear) struct rules rules = { 0 };
     cleanup(cover_clear) struct cover earlier = { 0 };
     const char *path = arguments[0];

@@ -7,14 +7,14 @@
 enum { ALWAYS = -1, EVERY_RULE = -2 };
 enum { N_CONDITIONS = 4 };
 
-struct key {
+struct rule_key {
     int layer, collective;
     int conditions[N_CONDITIONS];
 };
 
 /* Spans of one key never overlap. */
 struct span {
-    struct key key;
+    struct rule_key key;
     int line;
     uint64_t first, last;
 };

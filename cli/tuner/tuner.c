@@ -2,7 +2,7 @@
 
 #define EXPLAIN_OPTIONS "ranks= nodes= pipe-ops= reg-buff="
 
-static const struct command {
+static const struct tuner_verb {
     const char *name;
     const char *usage;
     size_t least_arguments, most_arguments;

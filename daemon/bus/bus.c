@@ -113,7 +113,7 @@ static void open_for_business(struct bus *bus)
     sd_notify(false, "READY=1");
 }
 
-static void on_edition(void *userdata, const struct edition *before)
+static void on_profile(void *userdata, const struct publication *before)
 {
     struct bus *bus = userdata;
 
@@ -142,9 +142,9 @@ static void on_served(void *userdata, uint64_t ticket, const char *failure)
     waiters_release(&((struct bus *)userdata)->object.rescans, ticket, failure);
 }
 
-struct audience bus_audience(struct bus *bus)
+struct publisher_callbacks bus_callbacks(struct bus *bus)
 {
-    return (struct audience){ on_edition, on_event, on_served, bus };
+    return (struct publisher_callbacks){ on_profile, on_event, on_served, bus };
 }
 
 void bus_clear(struct bus *bus)

@@ -15,4 +15,4 @@ struct bus {
 int bus_connect(struct bus *bus, struct pipeline *pipeline);
 void bus_clear(struct bus *bus);
 
-struct audience bus_audience(struct bus *bus);
+struct publisher_callbacks bus_callbacks(struct bus *bus);

@@ -3,7 +3,7 @@
 #include "daemon/bus/encode.h"
 #include "model/profile.h"
 #include "model/vocabulary.h"
-#include "probe/environment.h"
+#include "runtimes/environment.h"
 #include "util/text.h"
 
 static int path_of(json_object *device, char **ret_path)
@@ -14,7 +14,7 @@ static int path_of(json_object *device, char **ret_path)
 /* sd-bus looks each object up several times, also when it lists them all. */
 static json_object *index_of(struct device_objects *objects)
 {
-    json_object *profile = objects->edition->stable;
+    json_object *profile = objects->publication->stable;
     int r = 0;
 
     if (objects->indexed == profile)
@@ -108,7 +108,7 @@ static int list_objects(sd_bus *bus, const char *prefix, void *userdata, char **
                         sd_bus_error *error)
 {
     json_object *devices =
-        doc_get(((struct device_objects *)userdata)->edition->stable, "accelerators");
+        doc_get(((struct device_objects *)userdata)->publication->stable, "accelerators");
     struct strv paths = { calloc(doc_length(devices) + 1, sizeof(char *)) };
     int r = paths.items ? 0 : -ENOMEM;
 
@@ -174,17 +174,17 @@ static int signal_device(sd_bus *bus, json_object *old, json_object *new)
     return new ? sd_bus_emit_object_added(bus, path) : sd_bus_emit_object_removed(bus, path);
 }
 
-int devices_signal_changes(struct device_objects *objects, const struct edition *before)
+int devices_signal_changes(struct device_objects *objects, const struct publication *before)
 {
-    const struct edition *now = objects->edition;
+    const struct publication *now = objects->publication;
     int r = 0;
 
     /* sd-bus looks an object up to say that it has gone. */
-    objects->edition = before;
+    objects->publication = before;
     DOC_FOREACH (device, doc_get(before->stable, "accelerators"))
         if (!profile_find_device(now->stable, doc_string(device, "id")))
             keep_error(&r, signal_device(objects->bus, device, NULL));
-    objects->edition = now;
+    objects->publication = now;
 
     DOC_FOREACH (device, doc_get(now->stable, "accelerators"))
         keep_error(&r, signal_device(objects->bus,

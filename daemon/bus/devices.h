@@ -7,15 +7,15 @@
 
 struct device_objects {
     sd_bus *bus;
-    const struct edition *edition; /* that they show */
-    json_object *indexed, *by_id;  /* a profile, and its accelerators */
+    const struct publication *publication; /* that they show */
+    json_object *indexed, *by_id;          /* a profile, and its accelerators */
 };
 
 int devices_add(struct device_objects *objects);
 void devices_clear(struct device_objects *objects);
 
 /* Signals what came, went and changed since `before`. */
-int devices_signal_changes(struct device_objects *objects, const struct edition *before);
+int devices_signal_changes(struct device_objects *objects, const struct publication *before);
 
 /* Appends the paths of these accelerators as "ao". */
 int devices_append_paths(sd_bus_message *message, json_object *devices);

@@ -19,7 +19,7 @@ static int get_property(sd_bus *bus, const char *path, const char *interface, co
                         sd_bus_message *reply, void *userdata, sd_bus_error *error)
 {
     const struct publisher *publisher = publisher_of(userdata);
-    const struct edition *now = &publisher->current;
+    const struct publication *now = &publisher->current;
 
     if (streq(name, "HardwareClass"))
         return sd_bus_message_append_basic(reply, 's', doc_string(now->stable, "hardware_class"));
@@ -130,7 +130,7 @@ static int rescan(sd_bus_message *call, void *userdata, sd_bus_error *error)
 
 static int acknowledge(sd_bus_message *call, void *userdata, sd_bus_error *error)
 {
-    return acknowledge_answer(&((struct object *)userdata)->pipeline->warden, call, error);
+    return acknowledge_answer(&((struct object *)userdata)->pipeline->updater, call, error);
 }
 
 static int reply_records(sd_bus_message *call, const struct key *table, json_object *list)
@@ -216,9 +216,9 @@ int object_add(struct object *object)
     return sd_bus_add_object_vtable(object->bus, NULL, BUS_PATH, BUS_INTERFACE, vtable, object);
 }
 
-int object_signal_changes(struct object *object, const struct edition *before)
+int object_signal_changes(struct object *object, const struct publication *before)
 {
-    const struct edition *now = &object->pipeline->publisher.current;
+    const struct publication *now = &object->pipeline->publisher.current;
     const struct {
         const char *name;
         json_object *old, *new;

@@ -15,5 +15,5 @@ struct object {
 };
 
 int object_add(struct object *object);
-int object_signal_changes(struct object *object, const struct edition *before);
+int object_signal_changes(struct object *object, const struct publication *before);
 int object_signal_event(struct object *object, json_object *event);

@@ -12,7 +12,7 @@ static bool is_from_root(sd_bus_message *call)
            sd_bus_creds_get_euid(sender, &uid) >= 0 && uid == 0;
 }
 
-int acknowledge_answer(struct warden *warden, sd_bus_message *call, sd_bus_error *error)
+int acknowledge_answer(struct health_updater *updater, sd_bus_message *call, sd_bus_error *error)
 {
     struct error why;
     const char *id;
@@ -23,7 +23,7 @@ int acknowledge_answer(struct warden *warden, sd_bus_message *call, sd_bus_error
     if (!is_from_root(call))
         return sd_bus_error_set(error, SD_BUS_ERROR_ACCESS_DENIED,
                                 "only root may acknowledge a finding");
-    if ((r = warden_acknowledge(warden, id)) >= 0)
+    if ((r = health_updater_acknowledge(updater, id)) >= 0)
         return sd_bus_reply_method_return(call, "u", (uint32_t)r);
 
     error_format(&why, "this machine has, and has had, no device \"%.100s\"", id);

@@ -3,6 +3,6 @@
 
 #include <systemd/sd-bus.h>
 
-#include "daemon/health/warden.h"
+#include "daemon/health/health.h"
 
-int acknowledge_answer(struct warden *warden, sd_bus_message *call, sd_bus_error *error);
+int acknowledge_answer(struct health_updater *updater, sd_bus_message *call, sd_bus_error *error);

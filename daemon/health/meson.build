@@ -1,6 +1,6 @@
 daemon_sources += files(
   'acknowledge.c',
-  'follower.c',
-  'keeper.c',
-  'warden.c',
+  'kmsg_reader.c',
+  'state_file.c',
+  'health.c',
 )

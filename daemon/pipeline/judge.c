@@ -1,15 +1,15 @@
 #include "daemon/pipeline/judge.h"
 
+#include "health/report.h"
 #include "model/profile.h"
 #include "model/tags.h"
-#include "probe/health/report.h"
 
-void edition_clear(struct edition *edition)
+void publication_clear(struct publication *publication)
 {
-    json_object_put(edition->profile);
-    json_object_put(edition->stable);
-    json_object_put(edition->known_tags);
-    *edition = (struct edition){ 0 };
+    json_object_put(publication->profile);
+    json_object_put(publication->stable);
+    json_object_put(publication->known_tags);
+    *publication = (struct publication){ 0 };
 }
 
 void judge_clear(struct judge *judge)
@@ -31,25 +31,26 @@ static int apply_config(struct judge *judge, json_object *profile)
                              &judge->waits);
 }
 
-int judge_machine(struct judge *judge, struct edition *ret_edition)
+int judge_machine(struct judge *judge, struct publication *ret_edition)
 {
     struct machine *machine = judge->machine;
-    cleanup(edition_clear) struct edition edition = { doc_copy(machine->probe.previous) };
+    cleanup(
+        publication_clear) struct publication publication = { doc_copy(machine->probe.previous) };
     cleanup(strv_clear) struct strv known = { 0 };
     const struct sensors *sensors =
-        profile_is_override(edition.profile) ? &(struct sensors){ 0 } : &machine->sensors;
+        profile_is_override(publication.profile) ? &(struct sensors){ 0 } : &machine->sensors;
 
-    if (!edition.profile || report_devices(&machine->ledger, edition.profile) < 0 ||
-        sensors_apply(sensors, &machine->config, edition.profile) < 0 ||
-        report_machine(&machine->ledger, &machine->config, edition.profile, moment_now()) < 0 ||
-        apply_config(judge, edition.profile) < 0 || tags_known(edition.profile, &known) < 0)
+    if (!publication.profile || report_devices(&machine->health, publication.profile) < 0 ||
+        sensors_apply(sensors, &machine->config, publication.profile) < 0 ||
+        report_machine(&machine->health, &machine->config, publication.profile, moment_now()) < 0 ||
+        apply_config(judge, publication.profile) < 0 || tags_known(publication.profile, &known) < 0)
         return -ENOMEM;
-    edition.stable = profile_without_volatile(edition.profile);
-    edition.known_tags = doc_new_strings(&known);
-    if (!edition.stable || !edition.known_tags)
+    publication.stable = profile_without_volatile(publication.profile);
+    publication.known_tags = doc_new_strings(&known);
+    if (!publication.stable || !publication.known_tags)
         return -ENOMEM;
-    doc_replace(&judge->last, json_object_get(edition.profile));
-    *ret_edition = (struct edition){ steal(edition.profile), steal(edition.stable),
-                                     steal(edition.known_tags) };
+    doc_replace(&judge->last, json_object_get(publication.profile));
+    *ret_edition = (struct publication){ steal(publication.profile), steal(publication.stable),
+                                         steal(publication.known_tags) };
     return 0;
 }

@@ -3,7 +3,7 @@
 
 #include "daemon/machine.h"
 
-struct edition {
+struct publication {
     json_object *profile;
     json_object *stable; /* the same without volatile keys */
     json_object *known_tags;
@@ -16,6 +16,6 @@ struct judge {
 };
 
 /* Call it again at waits.next_usec, on CLOCK_MONOTONIC, unless that is 0. */
-int judge_machine(struct judge *judge, struct edition *ret_edition);
+int judge_machine(struct judge *judge, struct publication *ret_edition);
 void judge_clear(struct judge *judge);
-void edition_clear(struct edition *edition);
+void publication_clear(struct publication *publication);

@@ -14,12 +14,12 @@ static bool has_published(const struct pipeline *pipeline)
 
 static void publish(struct pipeline *pipeline)
 {
-    cleanup(edition_clear) struct edition edition = { 0 };
+    cleanup(publication_clear) struct publication publication = { 0 };
 
     timer_stop(pipeline->publish_timer);
 
-    int r = judge_machine(&pipeline->judge, &edition)
-                ?: publisher_publish(&pipeline->publisher, &edition);
+    int r = judge_machine(&pipeline->judge, &publication)
+                ?: publisher_publish(&pipeline->publisher, &publication);
     if (r < 0)
         log_line(LOG_ERR, "Cannot publish the profile: %s", strerror(-r));
     if (pipeline->judge.waits.next_usec)
@@ -47,10 +47,10 @@ static void publish_soon(struct pipeline *pipeline)
 
 static void serve(const struct pipeline *pipeline, uint64_t ticket, const char *failure)
 {
-    const struct audience *audience = &pipeline->publisher.audience;
+    const struct publisher_callbacks *callbacks = &pipeline->publisher.callbacks;
 
     if (ticket)
-        audience->on_served(audience->userdata, ticket, failure);
+        callbacks->on_served(callbacks->userdata, ticket, failure);
 }
 
 static void on_scan(void *userdata, const struct scan_result *result)
@@ -60,7 +60,7 @@ static void on_scan(void *userdata, const struct scan_result *result)
     if (!result->failure && !result->same_devices)
         reader_let_go(&pipeline->reader);
     if (!result->failure)
-        warden_take_scan(&pipeline->warden, result->evidence);
+        health_updater_take_scan(&pipeline->updater, result->evidence);
 
     if (result->failure && !has_published(pipeline)) {
         sd_event_exit(pipeline->machine->event, log_failure(EXIT_FAILURE, "%s", result->failure));
@@ -99,28 +99,29 @@ static void on_sample(void *userdata, const struct sample_result *result)
     serve(pipeline, result->ticket, result->failure);
 }
 
-static void on_warden(void *userdata, unsigned needs)
+static void on_health(void *userdata, unsigned needs)
 {
     struct pipeline *pipeline = userdata;
     bool is_due_anyway = sd_event_source_get_enabled(pipeline->publish_timer, NULL) > 0;
 
     if (has_published(pipeline) &&
-        ((needs & WARDEN_PUBLISH_NOW) || ((needs & WARDEN_PUBLISH) && !is_due_anyway)))
+        ((needs & HEALTH_PUBLISH_NOW) || ((needs & HEALTH_PUBLISH) && !is_due_anyway)))
         publish(pipeline);
-    if (needs & (WARDEN_CHECK | WARDEN_ASK_TOOLS))
+    if (needs & (HEALTH_CHECK | HEALTH_ASK_TOOLS))
         scanner_request(&pipeline->scanner,
-                        SCAN_ACCELERATORS | (needs & WARDEN_ASK_TOOLS ? SCAN_TOOLS : 0));
+                        SCAN_ACCELERATORS | (needs & HEALTH_ASK_TOOLS ? SCAN_TOOLS : 0));
 }
 
-int pipeline_init(struct pipeline *pipeline, struct machine *machine, struct audience audience)
+int pipeline_init(struct pipeline *pipeline, struct machine *machine,
+                  struct publisher_callbacks callbacks)
 {
     *pipeline = (struct pipeline){
         .machine = machine,
         .scanner = { machine, on_scan, pipeline },
         .sampler = { machine, on_sample, pipeline },
-        .warden = { machine, on_warden, pipeline },
+        .updater = { machine, on_health, pipeline },
         .judge = { machine },
-        .publisher = { machine, audience },
+        .publisher = { machine, callbacks },
         .reader = { machine },
     };
 
@@ -128,7 +129,8 @@ int pipeline_init(struct pipeline *pipeline, struct machine *machine, struct aud
     if (r < 0 ||
         (r = timer_new(machine->event, on_publish_timer, pipeline, &pipeline->delay_timer)) < 0 ||
         (r = scanner_init(&pipeline->scanner)) < 0 || (r = sampler_init(&pipeline->sampler)) < 0 ||
-        (r = reader_init(&pipeline->reader)) < 0 || (r = warden_init(&pipeline->warden)) < 0)
+        (r = reader_init(&pipeline->reader)) < 0 ||
+        (r = health_updater_init(&pipeline->updater)) < 0)
         return r;
     return publisher_init(&pipeline->publisher);
 }
@@ -138,7 +140,7 @@ void pipeline_clear(struct pipeline *pipeline)
     scanner_clear(&pipeline->scanner);
     sampler_clear(&pipeline->sampler);
     reader_clear(&pipeline->reader);
-    warden_clear(&pipeline->warden);
+    health_updater_clear(&pipeline->updater);
     judge_clear(&pipeline->judge);
     sd_event_source_unref(pipeline->delay_timer);
     publisher_clear(&pipeline->publisher);

@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "daemon/health/warden.h"
+#include "daemon/health/health.h"
 #include "daemon/pipeline/publisher.h"
 #include "daemon/pipeline/sampler.h"
 #include "daemon/pipeline/scanner.h"
@@ -19,7 +19,7 @@ struct pipeline {
     struct machine *machine;
     struct scanner scanner;
     struct sampler sampler;
-    struct warden warden;
+    struct health_updater updater;
     struct judge judge;
     struct publisher publisher;
     struct reader reader; /* beside the stages: it runs only when a client asks */
@@ -28,5 +28,6 @@ struct pipeline {
     sd_event_source *delay_timer;   /* for a tag that waits to come or go */
 };
 
-int pipeline_init(struct pipeline *pipeline, struct machine *machine, struct audience audience);
+int pipeline_init(struct pipeline *pipeline, struct machine *machine,
+                  struct publisher_callbacks callbacks);
 void pipeline_clear(struct pipeline *pipeline);

@@ -27,7 +27,7 @@ static int publish_event(struct publisher *publisher, json_object *change)
     if (doc_length(publisher->events) > KEPT_EVENTS)
         json_object_array_del_idx(publisher->events, 0, 1);
     log_event(event);
-    publisher->audience.on_event(publisher->audience.userdata, event);
+    publisher->callbacks.on_event(publisher->callbacks.userdata, event);
     return 0;
 }
 
@@ -58,24 +58,24 @@ static int publish_events(struct publisher *publisher, json_object *before)
     return r;
 }
 
-static bool differs(const struct edition *a, const struct edition *b)
+static bool differs(const struct publication *a, const struct publication *b)
 {
     return !json_object_equal(a->stable, b->stable) ||
            !json_object_equal(a->known_tags, b->known_tags) ||
            !doc_is(a->profile, "thermal_state", doc_string(b->profile, "thermal_state"));
 }
 
-int publisher_publish(struct publisher *publisher, struct edition *edition)
+int publisher_publish(struct publisher *publisher, struct publication *publication)
 {
-    cleanup(edition_clear) struct edition before = publisher->current;
+    cleanup(publication_clear) struct publication before = publisher->current;
     const char *folder = publisher->machine->options.runtime_folder;
     const struct sensor *worst = sensors_worst(&publisher->machine->sensors);
-    json_object *profile = edition->profile;
-    bool changed = differs(&before, edition);
+    json_object *profile = publication->profile;
+    bool changed = differs(&before, publication);
     int r = 0;
 
-    publisher->current = *edition;
-    *edition = (struct edition){ 0 };
+    publisher->current = *publication;
+    *publication = (struct publication){ 0 };
 
     /* The files are in place before anyone hears of the change. */
     if (changed || publisher->files_stale || !runtime_is_whole(folder, profile))
@@ -85,7 +85,7 @@ int publisher_publish(struct publisher *publisher, struct edition *edition)
         publisher->generation++;
         sd_notifyf(false, "STATUS=%s, heat %s", doc_string(profile, "hardware_class"),
                    doc_string(profile, "thermal_state"));
-        publisher->audience.on_edition(publisher->audience.userdata, &before);
+        publisher->callbacks.on_profile(publisher->callbacks.userdata, &before);
         r = publish_events(publisher, before.profile);
     }
     TEXT_COPY(publisher->worst_sensor, worst ? worst->id : "");
@@ -126,5 +126,5 @@ void publisher_clear(struct publisher *publisher)
 {
     json_object_put(publisher->events);
     json_object_put(publisher->alarms);
-    edition_clear(&publisher->current);
+    publication_clear(&publisher->current);
 }

@@ -4,9 +4,9 @@
 #include "daemon/pipeline/judge.h"
 
 /* Whoever passes the news on. */
-struct audience {
+struct publisher_callbacks {
     /* `before` is empty for the first edition. The runtime files are in place by now. */
-    void (*on_edition)(void *userdata, const struct edition *before);
+    void (*on_profile)(void *userdata, const struct publication *before);
     void (*on_event)(void *userdata, json_object *event);
     /* The scan that these tickets asked for is published; or else, why it is not. */
     void (*on_served)(void *userdata, uint64_t ticket, const char *failure);
@@ -15,9 +15,9 @@ struct audience {
 
 struct publisher {
     struct machine *machine;
-    struct audience audience;
+    struct publisher_callbacks callbacks;
 
-    struct edition current; /* empty until the first scan is published */
+    struct publication current; /* empty until the first scan is published */
     uint64_t generation;
     json_object *events; /* the last ones, as JSON text, which takes a tenth of the memory */
     int64_t seq;
@@ -32,7 +32,7 @@ int publisher_init(struct publisher *publisher);
 void publisher_clear(struct publisher *publisher);
 
 /* It empties `edition`. */
-int publisher_publish(struct publisher *publisher, struct edition *edition);
+int publisher_publish(struct publisher *publisher, struct publication *publication);
 
 /* The events that are still kept and came after number `seq`. */
 int publisher_list_events(const struct publisher *publisher, uint64_t seq, json_object **ret_list);

@@ -7,8 +7,8 @@
 #include "model/env.h"
 #include "model/profile.h"
 #include "probe/context.h"
-#include "probe/environment.h"
-#include "probe/runtimes/visible_names.h"
+#include "runtimes/environment.h"
+#include "runtimes/visible_names.h"
 #include "util/file.h"
 #include "util/text.h"
 

@@ -3,9 +3,9 @@
 #include "daemon/log.h"
 #include "daemon/pipeline/runtime.h"
 #include "daemon/timer.h"
+#include "health/identity.h"
 #include "model/profile.h"
 #include "probe/health/checks.h"
-#include "probe/health/identity.h"
 #include "util/file.h"
 
 /* Long enough to span the add, bind and node events of one device. */
@@ -46,9 +46,9 @@ static int add_evidence(struct scanner *scanner, struct error *error, json_objec
     if (machine_override(machine) || scanner->running == SCAN_SUPPLY)
         return 0;
 
-    int r = checks_run(&machine->probe, doc_get(answer, "profile"), machine->ledger.evidence, error,
+    int r = checks_run(&machine->probe, doc_get(answer, "profile"), machine->health.evidence, error,
                        &evidence);
-    if (r < 0 || (r = doc_set(answer, "evidence", evidence)) < 0 || !machine->ledger.remembers)
+    if (r < 0 || (r = doc_set(answer, "evidence", evidence)) < 0 || !machine->health.remembers)
         return r;
     return doc_set(evidence, "identity", identity_read(machine->probe.root));
 }

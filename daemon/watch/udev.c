@@ -4,7 +4,7 @@
 
 #include "daemon/log.h"
 #include "daemon/watch/watch.h"
-#include "probe/accel/drivers.h"
+#include "device/drivers.h"
 
 enum { BUFFER_BYTES = 8 * MIB, EVENTS_PER_TURN = 256 };
 

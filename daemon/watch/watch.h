@@ -8,7 +8,7 @@
 #include <systemd/sd-bus.h>
 
 #include "daemon/pipeline/pipeline.h"
-#include "probe/dev_watch.h"
+#include "device/dev_watch.h"
 
 struct watchers {
     struct pipeline *pipeline;

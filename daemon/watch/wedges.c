@@ -9,7 +9,7 @@
 #include "daemon/log.h"
 #include "daemon/watch/watch.h"
 #include "probe/accel/wedged.h"
-#include "probe/pci_address.h"
+#include "util/pci_address.h"
 
 /* The property follows the device's path, twice. This allows for a GPU behind a dock. */
 enum { FIRST_OFFSET = 48, LAST_OFFSET = 448, STEPS_PER_WORD = 6 };

@@ -1,6 +1,6 @@
 #include "client/cache.h"
 
-#include "probe/accel/drivers.h"
+#include "device/drivers.h"
 #include "probe/probe.h"
 #include "util/file.h"
 

@@ -3,11 +3,11 @@
 #include <grp.h>
 #include <sys/stat.h>
 
-#include "client/advice/allowance.h"
+#include "client/advice/process_limits.h"
 #include "client/amend.h"
 #include "model/classify.h"
 #include "model/reasons.h"
-#include "probe/runtimes/visible.h"
+#include "runtimes/visible.h"
 #include "util/text.h"
 
 /* CUDA needs no render node, and the render node needs nothing else. */
@@ -163,20 +163,21 @@ static int64_t count_cores(struct root *root, const struct cpuset *cpus)
 /* Keys of their own: n_physical and ram_total_bytes are the machine's, whoever asks. */
 static int apply_limits(struct root *root, json_object *view)
 {
-    struct allowance allowance = { 0 };
+    struct process_limits process_limits = { 0 };
     int64_t cores = doc_int(view, "n_physical");
 
-    allowance_read_cgroups(root, &allowance);
+    process_limits_read_cgroups(root, &process_limits);
 
-    int cpus = cpuset_count(&allowance.cpus);
+    int cpus = cpuset_count(&process_limits.cpus);
     if (cpus && cpus < doc_int(view, "n_logical"))
-        cores = count_cores(root, &allowance.cpus);
-    if (allowance.quota_mcpus)
-        cores = MIN(cores, MAX(allowance.quota_mcpus / 1000, 1));
+        cores = count_cores(root, &process_limits.cpus);
+    if (process_limits.quota_mcpus)
+        cores = MIN(cores, MAX(process_limits.quota_mcpus / 1000, 1));
 
     int r = cores < doc_int(view, "n_physical") ? doc_set_int(view, "allowed_cores", cores) : 0;
-    if (allowance.least_memory_limit < doc_int(view, "ram_total_bytes"))
-        keep_error(&r, doc_set_known_int(view, "allowed_ram_bytes", allowance.least_memory_limit));
+    if (process_limits.least_memory_limit < doc_int(view, "ram_total_bytes"))
+        keep_error(&r,
+                   doc_set_known_int(view, "allowed_ram_bytes", process_limits.least_memory_limit));
     return r;
 }
 

@@ -33,7 +33,7 @@ struct hwprobe {
     struct shared_config *config; /* NULL until it is loaded */
     struct probe probe;
     struct sensors sensors;
-    struct ledger *ledger;
+    struct health_state *health;
     struct stuck_hardware stuck;
     struct local_meter meter;
 };

@@ -4,19 +4,19 @@
 #include "client/cache.h"
 #include "client/helper_path.h"
 #include "client/needs.h"
+#include "device/drivers.h"
+#include "drivers/wsl/windows.h"
+#include "host/host.h"
 #include "model/profile.h"
 #include "model/tags.h"
-#include "probe/accel/drivers.h"
-#include "probe/drivers/windows.h"
 #include "probe/health/alone.h"
-#include "probe/host.h"
 
 void local_clear(hwprobe *context)
 {
     local_meter_clear(&context->meter);
     probe_clear(&context->probe);
     sensors_clear(&context->sensors);
-    alone_free(steal(context->ledger));
+    alone_free(steal(context->health));
     stuck_hardware_clear(&context->stuck);
     shared_config_unref(steal(context->config));
 }
@@ -133,7 +133,7 @@ static int probe_here(hwprobe *context, const char *needs, json_object **ret_pro
     int r = take_look(context, needs_heat(needs, &probe->config->tags), &look);
     if (r < 0 || (r = sensors_apply(&look->sensors, probe->config, look->profile)) < 0 ||
         (r = note_mistakes(probe->config, look->profile)) < 0 ||
-        (r = alone_judge(probe, probe->config, &context->ledger, look->evidence, look->profile)) <
+        (r = alone_judge(probe, probe->config, &context->health, look->evidence, look->profile)) <
             0)
         return r;
     DOC_FOREACH (warning, look->warnings)
@@ -161,7 +161,7 @@ static int load_override(hwprobe *context, const char *path, json_object **ret_p
 
     int r = profile_load_override(path, &context->error, &profile);
     if (r < 0 || (r = tags_define(profile, &context->config->values.tags)) < 0 ||
-        (r = alone_judge(NULL, &context->config->values, &context->ledger, NULL, profile)) < 0)
+        (r = alone_judge(NULL, &context->config->values, &context->health, NULL, profile)) < 0)
         return r;
     *ret_profile = steal(profile);
     return 0;

@@ -6,7 +6,7 @@
 #include <signal.h>
 #include <sys/mman.h>
 
-#include "probe/accel/drivers.h"
+#include "device/drivers.h"
 #include "probe/health/checks.h"
 
 #define TICK_USEC (100 * USEC_PER_MSEC)

@@ -8,20 +8,20 @@
     "cuda rocm drm dxg directml xpu musa kbase kgsl nvidia amd intel qualcomm moore_threads arm "  \
     "broadcom vivante apple"
 
-struct candidate {
+struct gpu_candidate {
     struct subject subject;
     double distance;
     const struct term *failed;
 };
 
 struct contest {
-    struct candidate main, nobody, *devices;
+    struct gpu_candidate main, nobody, *devices;
     size_t count;
 };
 
-static struct candidate measure(const struct terms *terms, struct subject subject)
+static struct gpu_candidate measure(const struct terms *terms, struct subject subject)
 {
-    struct candidate candidate = { subject };
+    struct gpu_candidate candidate = { subject };
 
     TERMS_FOREACH(term, terms)
     {
@@ -37,7 +37,8 @@ static struct candidate measure(const struct terms *terms, struct subject subjec
     return candidate;
 }
 
-static const struct candidate *nearer(const struct candidate *a, const struct candidate *b)
+static const struct gpu_candidate *nearer(const struct gpu_candidate *a,
+                                          const struct gpu_candidate *b)
 {
     return !a || b->distance < a->distance ? b : a;
 }
@@ -47,9 +48,9 @@ static bool names_gpus(const struct choice *choice)
     return choice->word && !choice->negated && text_has_word(GPU_TAG_NAMES, choice->word);
 }
 
-static const struct candidate *best_with_tag(const struct contest *contest, const char *tag)
+static const struct gpu_candidate *best_with_tag(const struct contest *contest, const char *tag)
 {
-    const struct candidate *best = NULL;
+    const struct gpu_candidate *best = NULL;
     bool carried = false;
 
     for (size_t i = 0; i < contest->count; i++) {
@@ -66,10 +67,10 @@ static const struct candidate *best_with_tag(const struct contest *contest, cons
 }
 
 /* The best device that the term lets the gpu_* terms speak of. NULL if it has no say. */
-static const struct candidate *best_beside(const struct contest *contest, const struct term *term,
-                                           const struct strv *tags)
+static const struct gpu_candidate *best_beside(const struct contest *contest,
+                                               const struct term *term, const struct strv *tags)
 {
-    const struct candidate *best = NULL;
+    const struct gpu_candidate *best = NULL;
     bool holds_otherwise = false;
 
     CHOICE_FOREACH(choice, term)
@@ -84,10 +85,10 @@ static const struct candidate *best_beside(const struct contest *contest, const 
     return best && holds_otherwise ? nearer(best, &contest->main) : best;
 }
 
-static const struct candidate *choose(const struct contest *contest, const struct terms *terms,
-                                      const struct strv *tags)
+static const struct gpu_candidate *choose(const struct contest *contest, const struct terms *terms,
+                                          const struct strv *tags)
 {
-    const struct candidate *chosen = NULL;
+    const struct gpu_candidate *chosen = NULL;
 
     TERMS_FOREACH(term, terms)
     if (!chosen || !chosen->failed)
@@ -107,7 +108,7 @@ int condition_gpu_judge(const struct terms *terms, json_object *profile, const s
     if (!any)
         return 0;
 
-    cleanup(freep) struct candidate *usable = calloc(doc_length(devices) + 1, sizeof *usable);
+    cleanup(freep) struct gpu_candidate *usable = calloc(doc_length(devices) + 1, sizeof *usable);
     if (!usable)
         return -ENOMEM;
 
@@ -122,7 +123,7 @@ int condition_gpu_judge(const struct terms *terms, json_object *profile, const s
             usable[contest.count++] = measure(
                 terms, (struct subject){ profile, device, .is_main = device == main_device });
 
-    const struct candidate *chosen = choose(&contest, terms, tags);
+    const struct gpu_candidate *chosen = choose(&contest, terms, tags);
     if (chosen->failed) {
         struct value actual = term_read(chosen->failed, &chosen->subject);
 

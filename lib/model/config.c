@@ -19,7 +19,7 @@
 
 enum { MOST_MISTAKES = 100 };
 
-struct reading {
+struct config_parser {
     struct config *config;
     bool lenient;
     struct error *error;
@@ -27,15 +27,15 @@ struct reading {
     struct ini ini;
 };
 
-typedef int setter(struct reading *reading, void *field, char *value);
+typedef int setter(struct config_parser *parser, void *field, char *value);
 
 /* A relative name is taken from beside the file, not from wherever the daemon was started. */
-static int set_path(struct reading *reading, void *field, char *value)
+static int set_path(struct config_parser *parser, void *field, char *value)
 {
-    int folder = *value == '/' ? 0 : (int)(basename(reading->path) - reading->path);
+    int folder = *value == '/' ? 0 : (int)(basename(parser->path) - parser->path);
     char *path = NULL;
 
-    if (*value && asprintf(&path, "%.*s%s", folder, reading->path, value) < 0)
+    if (*value && asprintf(&path, "%.*s%s", folder, parser->path, value) < 0)
         return -ENOMEM;
     freep(field);
     *(char **)field = path;
@@ -77,29 +77,29 @@ static int split_patterns(char *value, struct error *error, struct strv *pattern
     return r;
 }
 
-static int set_patterns(struct reading *reading, void *field, char *value)
+static int set_patterns(struct config_parser *parser, void *field, char *value)
 {
     cleanup(strv_clear) struct strv patterns = { 0 };
 
     if (!*value)
         strv_clear(field);
 
-    int r = split_patterns(value, reading->error, &patterns);
+    int r = split_patterns(value, parser->error, &patterns);
     for (size_t i = 0; r == 0 && i < patterns.count; i++)
         r = strv_add(field, patterns.items[i]);
     return r;
 }
 
-static int set_devices(struct reading *reading, void *field, char *value)
+static int set_devices(struct config_parser *parser, void *field, char *value)
 {
-    struct strv *written = &reading->config->ignore_devices_written;
+    struct strv *written = &parser->config->ignore_devices_written;
     size_t first = *value ? written->count : 0;
     char buffer[TEXT_SIZE];
 
     if (!*value)
         strv_clear(field);
 
-    int r = set_patterns(reading, written, value);
+    int r = set_patterns(parser, written, value);
     for (size_t i = first; r == 0 && i < written->count; i++) {
         const char *spelling = config_device_spelling(buffer, sizeof buffer, written->items[i]);
 
@@ -108,35 +108,35 @@ static int set_devices(struct reading *reading, void *field, char *value)
     return r;
 }
 
-static int set_expectation(struct reading *reading, void *field, char *value)
+static int set_expectation(struct config_parser *parser, void *field, char *value)
 {
     if (!*value) {
         strv_clear(field);
         return 0;
     }
-    return config_tags_check_expectation(&reading->config->tags, value, reading->error)
+    return config_tags_check_expectation(&parser->config->tags, value, parser->error)
                ?: strv_add(field, value);
 }
 
-static int set_bool(struct reading *reading, void *field, char *value)
+static int set_bool(struct config_parser *parser, void *field, char *value)
 {
     if (parse_bool(value, field) < 0)
-        return error_set(reading->error, -EINVAL, "expected yes or no, found \"%.64s\"", value);
+        return error_set(parser->error, -EINVAL, "expected yes or no, found \"%.64s\"", value);
     return 0;
 }
 
-static int set_duration(struct reading *reading, void *field, char *value)
+static int set_duration(struct config_parser *parser, void *field, char *value)
 {
     uint64_t usec;
 
     if (parse_duration(value, &usec) < 0 || usec < SHORTEST_USEC || usec > LONGEST_USEC)
-        return error_set(reading->error, -EINVAL,
+        return error_set(parser->error, -EINVAL,
                          "expected a time from 10ms to 24h, such as 10s; found \"%.64s\"", value);
     *(uint64_t *)field = usec;
     return 0;
 }
 
-static const struct setting {
+static const struct config_key {
     const char *section;
     const char *key;
     setter *set;
@@ -178,97 +178,97 @@ void config_clear(struct config *config)
     *config = config_defaults();
 }
 
-static int set_delay(struct reading *reading, const char *name, const char *which, char *value)
+static int set_delay(struct config_parser *parser, const char *name, const char *which, char *value)
 {
-    struct config *config = reading->config;
+    struct config *config = parser->config;
     struct tag_delay *delay = NULL;
     uint64_t usec = 0;
 
     if (!text_has_word("comesafter goesafter", which))
-        return error_set(reading->error, -EINVAL,
+        return error_set(parser->error, -EINVAL,
                          "a tag's name is 1 to 63 of a-z, 0-9 and _, and only .ComesAfter or "
                          ".GoesAfter may follow it");
 
     bool none = !*value || (parse_duration(value, &usec) == 0 && usec == 0);
-    int r = none ? 0 : set_duration(reading, &usec, value);
+    int r = none ? 0 : set_duration(parser, &usec, value);
     if (r == 0)
-        r = config_tags_delay(&config->tags, &config->tag_delays, name, reading->error, &delay);
+        r = config_tags_delay(&config->tags, &config->tag_delays, name, parser->error, &delay);
     if (r == 0)
         *(streq(which, "comesafter") ? &delay->comes_usec : &delay->goes_usec) = usec;
     return r;
 }
 
-static int set_tag(struct reading *reading, const char *key, char *value)
+static int set_tag(struct config_parser *parser, const char *key, char *value)
 {
     char *which = text_lower(TEXT("%s", key)), *name = strsep(&which, ".");
 
     if (which)
-        return set_delay(reading, name, which, value);
+        return set_delay(parser, name, which, value);
 
-    int r = config_tags_define(&reading->config->tags, name, value, reading->error);
+    int r = config_tags_define(&parser->config->tags, name, value, parser->error);
     if (r < 0 || !tag_is_built_in(name))
         return r;
-    return strv_add(&reading->config->warnings,
-                    TEXT("%s:%d: %s shadows the built-in tag of that name", reading->path,
-                         reading->ini.line, name));
+    return strv_add(&parser->config->warnings,
+                    TEXT("%s:%d: %s shadows the built-in tag of that name", parser->path,
+                         parser->ini.line, name));
 }
 
-static int set(struct reading *reading, const char *key, char *value)
+static int set(struct config_parser *parser, const char *key, char *value)
 {
-    const char *section = reading->ini.section;
-    const struct setting *nearest = settings;
+    const char *section = parser->ini.section;
+    const struct config_key *nearest = settings;
     bool section_exists = false;
 
     if (!section)
-        return error_set(reading->error, -EINVAL, "comes before any of " SECTION_NAMES);
+        return error_set(parser->error, -EINVAL, "comes before any of " SECTION_NAMES);
     if (strcasecmp(section, "Tags") == 0)
-        return set_tag(reading, key, value);
+        return set_tag(parser, key, value);
     FOREACH (setting, settings) {
         section_exists |= strcasecmp(section, setting->section) == 0;
         if (strcasecmp(section, setting->section) == 0 && strcasecmp(key, setting->key) == 0)
-            return setting->set(reading, (char *)reading->config + setting->offset, value);
+            return setting->set(parser, (char *)parser->config + setting->offset, value);
         if (text_distance(key, setting->key) < text_distance(key, nearest->key))
             nearest = setting;
     }
 
     if (!section_exists)
-        return error_set(reading->error, -EINVAL,
+        return error_set(parser->error, -EINVAL,
                          "unknown section [%.64s]; there are " SECTION_NAMES, section);
-    return error_set(reading->error, -EINVAL, "unknown key in [%s]; %s", section,
+    return error_set(parser->error, -EINVAL, "unknown key in [%s]; %s", section,
                      text_is_close(key, nearest->key)
                          ? TEXT("did you mean %s in [%s]?", nearest->key, nearest->section)
                          : "see hwprobe.conf(5)");
 }
 
 /* Returns 0 to go on past the mistake that the error words. */
-static int stumble(struct reading *reading, int code)
+static int stumble(struct config_parser *parser, int code)
 {
-    struct strv *mistakes = &reading->config->mistakes;
+    struct strv *mistakes = &parser->config->mistakes;
 
-    if (!reading->lenient || code == -ENOMEM)
+    if (!parser->lenient || code == -ENOMEM)
         return code;
     if (mistakes->count == MOST_MISTAKES)
-        error_format(reading->error, "%s (later mistakes are not listed)", reading->error->message);
-    return mistakes->count > MOST_MISTAKES ? 0 : strv_add(mistakes, reading->error->message);
+        error_format(parser->error, "%s (later mistakes are not listed)", parser->error->message);
+    return mistakes->count > MOST_MISTAKES ? 0 : strv_add(mistakes, parser->error->message);
 }
 
-static int apply_text(struct reading *reading, const char *path, char *text)
+static int apply_text(struct config_parser *parser, const char *path, char *text)
 {
-    struct error *error = reading->error;
+    struct error *error = parser->error;
     char *key, *value;
 
-    reading->path = path;
-    reading->ini = (struct ini){ text };
-    for (int r; (r = ini_next(&reading->ini, error, &key, &value));) {
+    parser->path = path;
+    parser->ini = (struct ini){ text };
+    for (int r; (r = ini_next(&parser->ini, error, &key, &value));) {
         if (r > 0) {
             error->message[0] = '\0';
-            r = set(reading, key, value);
+            r = set(parser, key, value);
             if (r == 0)
                 continue;
             error_format(error, "%.64s: %s", key, error_text(error, r));
         }
-        error_format(error, "%s:%d: %s", path, reading->ini.line, error->message);
-        if ((r = stumble(reading, r)) < 0)
+        error_format(error, "%s:%d: %s", path, parser->ini.line, error->message);
+        if ((r = stumble(parser, r)) < 0)
             return r;
     }
     return 0;
@@ -276,32 +276,31 @@ static int apply_text(struct reading *reading, const char *path, char *text)
 
 int config_apply(struct config *config, const char *path, char *text, struct error *error)
 {
-    return apply_text(&(struct reading){ .config = config, .error = error }, path, text);
+    return apply_text(&(struct config_parser){ .config = config, .error = error }, path, text);
 }
 
 /* What is wrong with the file as a whole is left to the caller. */
-static int apply_file(struct reading *reading, const char *path)
+static int apply_file(struct config_parser *parser, const char *path)
 {
     cleanup(freep) char *text = NULL;
 
-    return file_read_text(path, LIMIT_FILE, reading->error, &text)
-               ?: apply_text(reading, path, text);
+    return file_read_text(path, LIMIT_FILE, parser->error, &text) ?: apply_text(parser, path, text);
 }
 
-static int apply_drop_ins(struct reading *reading, const char *main_path)
+static int apply_drop_ins(struct config_parser *parser, const char *main_path)
 {
     cleanup(strv_clear) struct strv names = { 0 };
     char path[PATH_MAX];
 
     int r = file_list(TEXT_FORMAT(path, "%s.d", main_path), "", &names);
     if (r < 0 && r != -ENOENT && r != -ENOTDIR)
-        return stumble(reading, error_set(reading->error, r, "%s: %s", path, strerror(-r)));
+        return stumble(parser, error_set(parser->error, r, "%s: %s", path, strerror(-r)));
 
     strv_sort_unique(&names);
     STRV_FOREACH (name, &names) {
         TEXT_FORMAT(path, "%s.d/%s", main_path, name);
-        r = endswith(name, ".conf") ? apply_file(reading, path) : 0;
-        if (r < 0 && (r = stumble(reading, r)) < 0)
+        r = endswith(name, ".conf") ? apply_file(parser, path) : 0;
+        if (r < 0 && (r = stumble(parser, r)) < 0)
             return r;
     }
     return 0;
@@ -311,14 +310,14 @@ static int load(const char *path, bool lenient, struct error *error, struct conf
 {
     const char *main_path = path ?: SYSCONF_DIR "/hwprobe/hwprobe.conf";
     struct config config = config_defaults();
-    struct reading reading = { &config, lenient, error };
+    struct config_parser parser = { &config, lenient, error };
 
-    int r = apply_file(&reading, main_path);
+    int r = apply_file(&parser, main_path);
     if (r == -ENOENT)
         r = path ? r : 0;
     else if (r < 0)
-        r = stumble(&reading, r);
-    if (r < 0 || (r = apply_drop_ins(&reading, main_path)) < 0) {
+        r = stumble(&parser, r);
+    if (r < 0 || (r = apply_drop_ins(&parser, main_path)) < 0) {
         config_clear(&config);
         return r;
     }

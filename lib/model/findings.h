@@ -82,7 +82,7 @@ struct finding_row {
     enum severity severity;
     enum action action;
     enum clearing clears;
-    unsigned patience_sec;
+    unsigned debounce_sec;
     unsigned flags;
     const char *meaning;
 };

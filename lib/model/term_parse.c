@@ -8,7 +8,7 @@
 
 // NOLINTBEGIN(misc-no-recursion): selectors do not nest
 
-struct parser {
+struct term_parser {
     enum subject_kind kind;
     const struct strv *known;
     struct error *error;
@@ -42,7 +42,7 @@ static bool asks_for_unusable(const struct term *term)
 }
 
 /* Parses what is in the brackets at *cursor, and moves past them. */
-static int parse_selector(struct parser *parser, char **cursor, struct terms *ret_selector)
+static int parse_selector(struct term_parser *parser, char **cursor, struct terms *ret_selector)
 {
     char *opening = strchr(*cursor, '('), *closing = (char *)term_closing(opening);
 
@@ -66,7 +66,7 @@ static int parse_selector(struct parser *parser, char **cursor, struct terms *re
     return r;
 }
 
-static int refuse_key(struct parser *parser, const char *name)
+static int refuse_key(struct term_parser *parser, const char *name)
 {
     cleanup(strv_clear) struct strv names = { 0 };
     struct field other;
@@ -81,7 +81,7 @@ static int refuse_key(struct parser *parser, const char *name)
                ?: refuse(parser, "unknown key \"%.64s\"%s", name, STRV_SUGGEST(&names, name));
 }
 
-static int refuse_word(struct parser *parser, const char *word, const struct strv *known)
+static int refuse_word(struct term_parser *parser, const char *word, const struct strv *known)
 {
     struct field field;
 
@@ -98,14 +98,14 @@ static int refuse_word(struct parser *parser, const char *word, const struct str
                   STRV_SUGGEST(known, word));
 }
 
-static int check_tag(struct parser *parser, const char *word)
+static int check_tag(struct term_parser *parser, const char *word)
 {
     if (parser->known && !strv_contains(parser->known, word))
         return refuse_word(parser, word, parser->known);
     return 0;
 }
 
-static int check_device_word(struct parser *parser, struct choice *choice)
+static int check_device_word(struct term_parser *parser, struct choice *choice)
 {
     cleanup(strv_clear) struct strv known = { 0 };
     struct field field;
@@ -132,7 +132,7 @@ static int check_device_word(struct parser *parser, struct choice *choice)
 }
 
 /* Moves *cursor past the next comma, or to NULL. */
-static int parse_choice(struct parser *parser, char **cursor, struct choice *choice)
+static int parse_choice(struct term_parser *parser, char **cursor, struct choice *choice)
 {
     choice->negated = **cursor == '!';
     *cursor += choice->negated;
@@ -156,7 +156,7 @@ static int parse_choice(struct parser *parser, char **cursor, struct choice *cho
                                       : check_device_word(parser, choice);
 }
 
-static int parse_choices(struct parser *parser, struct term *term)
+static int parse_choices(struct term_parser *parser, struct term *term)
 {
     int r = 0;
 
@@ -168,7 +168,7 @@ static int parse_choices(struct parser *parser, struct term *term)
     return r;
 }
 
-static int check_sign(struct parser *parser, const struct term *term, const char *values)
+static int check_sign(struct term_parser *parser, const struct term *term, const char *values)
 {
     bool ordered = strpbrk(term->sign, "<>");
 
@@ -185,7 +185,7 @@ static int check_sign(struct parser *parser, const struct term *term, const char
 }
 
 /* Cuts the name off at `sign`, and returns the values. */
-static char *take_sign(struct parser *parser, struct term *term, char *sign)
+static char *take_sign(struct term_parser *parser, struct term *term, char *sign)
 {
     /* In a condition, a value may begin with ~. */
     bool stops_at_tilde = parser->kind == OF_MACHINE && sign[*sign == '!'] == '=';
@@ -197,7 +197,7 @@ static char *take_sign(struct parser *parser, struct term *term, char *sign)
     return sign + length;
 }
 
-static int parse_values(struct parser *parser, struct term *term, char *values)
+static int parse_values(struct term_parser *parser, struct term *term, char *values)
 {
     int r = check_sign(parser, term, values);
 
@@ -210,7 +210,7 @@ static int parse_values(struct parser *parser, struct term *term, char *values)
     return r;
 }
 
-static int parse_count(struct parser *parser, struct term *term)
+static int parse_count(struct term_parser *parser, struct term *term)
 {
     char *sign = term->pieces;
 
@@ -223,7 +223,7 @@ static int parse_count(struct parser *parser, struct term *term)
     return parse_values(parser, term, take_sign(parser, term, sign));
 }
 
-static int parse_comparison(struct parser *parser, struct term *term)
+static int parse_comparison(struct term_parser *parser, struct term *term)
 {
     char *sign = strpbrk(term->pieces, OPERATOR_SIGNS);
 
@@ -242,7 +242,7 @@ static int parse_comparison(struct parser *parser, struct term *term)
     return parse_values(parser, term, values);
 }
 
-static int add_term(struct parser *parser, const char *text, struct terms *terms)
+static int add_term(struct term_parser *parser, const char *text, struct terms *terms)
 {
     if (array_grow(&terms->items, terms->count, sizeof *terms->items) < 0)
         return -ENOMEM;
@@ -262,7 +262,7 @@ int terms_parse(const char *text, enum subject_kind kind, const struct strv *kno
                 struct error *error, struct terms *ret_terms)
 {
     cleanup(strv_clear) struct strv texts = { 0 };
-    struct parser parser = { kind, known, error };
+    struct term_parser parser = { kind, known, error };
     struct terms terms = { 0 };
 
     int r = term_split(text, error, &texts);

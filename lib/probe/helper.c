@@ -1,9 +1,9 @@
 #include "probe/helper.h"
 
 #include "model/metrics.h"
-#include "probe/pci_address.h"
 #include "util/child.h"
 #include "util/number.h"
+#include "util/pci_address.h"
 
 enum { MOST_STARTED_AT_ONCE = 16 };
 

@@ -1,39 +1,26 @@
-subdir('drivers')
-subdir('health')
-
-probe_sources = driver_sources + health_sources + files(
-  'accel/accel.c',
+probe_sources = files(
   'accel/answers.c',
-  'accel/bars.c',
-  'accel/drivers.c',
-  'accel/ladder.c',
   'accel/link.c',
-  'accel/names.c',
-  'accel/nodes.c',
-  'accel/pci.c',
-  'accel/plain.c',
-  'accel/scan.c',
-  'accel/soc.c',
   'accel/state.c',
   'accel/verdict.c',
   'accel/wedged.c',
   'context.c',
-  'cpu/arm_cores.c',
-  'cpu/caches.c',
-  'cpu/clusters.c',
-  'cpu/cpu.c',
-  'cpu/cpuinfo.c',
-  'dev_watch.c',
-  'environment.c',
+  'health/alone.c',
+  'health/checks.c',
+  'health/checkup.c',
+  'health/pcie.c',
   'helper.c',
-  'host.c',
-  'kernel/firmware.c',
-  'kernel/modules.c',
-  'kernel/options.c',
-  'memory.c',
-  'pci_address.c',
   'power.c',
   'probe.c',
+  'readings/capture.c',
+  'readings/channel.c',
+  'readings/lane.c',
+  'readings/meter.c',
+  'readings/pass.c',
+  'readings/request.c',
+  'readings/rest.c',
+  'readings/sessions.c',
+  'readings/worker.c',
   'sensors/accelerators.c',
   'sensors/hwmon.c',
   'sensors/list.c',
@@ -41,8 +28,5 @@ probe_sources = driver_sources + health_sources + files(
   'sensors/sweep.c',
   'sensors/throttle.c',
   'sensors/zones.c',
-  'supply.c',
 )
-
-subdir('readings')
-subdir('runtimes')
+meter_sources = files('readings/program.c', 'readings/worker_fork.c')

@@ -1,14 +1,14 @@
 #include "probe/probe.h"
 
+#include "device/scan.h"
+#include "drivers/wsl/windows.h"
+#include "host/caches.h"
+#include "host/cpu.h"
+#include "host/host.h"
+#include "host/supply.h"
 #include "model/classify.h"
 #include "model/profile.h"
-#include "probe/accel/scan.h"
 #include "probe/accel/state.h"
-#include "probe/cpu/caches.h"
-#include "probe/cpu/cpu.h"
-#include "probe/drivers/windows.h"
-#include "probe/host.h"
-#include "probe/supply.h"
 
 static int load_snapshot_answers(struct probe *probe)
 {

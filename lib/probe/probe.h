@@ -1,8 +1,8 @@
 /* Takes a machine, live or captured, to its profile. */
 #pragma once
 
+#include "host/memory.h"
 #include "probe/context.h"
-#include "probe/memory.h"
 
 /*
  * Everything but thermal_state (see sensors.h) and the administrator's tags. -EAGAIN if a device

@@ -43,15 +43,15 @@ static const struct {
 #define REMARK_HEADINGS "comment comments note notes description name id index"
 
 /* Which field holds each column. */
-struct layout {
+struct column_layout {
     size_t places[N_COLUMNS];
     size_t width;
     int bad_header; /* the line of one that could not be followed, or 0 */
 };
 
-static struct layout usual_layout(void)
+static struct column_layout usual_layout(void)
 {
-    struct layout layout = { .width = N_COLUMNS };
+    struct column_layout layout = { .width = N_COLUMNS };
 
     for (size_t column = 0; column < N_COLUMNS; column++)
         layout.places[column] = column;
@@ -80,7 +80,7 @@ static bool is_header(const struct fields *fields)
     return known >= LEAST_KNOWN_HEADINGS;
 }
 
-static bool is_in_usual_order(const struct layout *layout)
+static bool is_in_usual_order(const struct column_layout *layout)
 {
     for (size_t column = 0; column < N_COLUMNS; column++)
         if (layout->places[column] != ABSENT && layout->places[column] != column)
@@ -88,7 +88,7 @@ static bool is_in_usual_order(const struct layout *layout)
     return true;
 }
 
-static bool lacks_a_column(const struct layout *layout)
+static bool lacks_a_column(const struct column_layout *layout)
 {
     FOREACH (place, layout->places)
         if (*place == ABSENT)
@@ -97,7 +97,7 @@ static bool lacks_a_column(const struct layout *layout)
 }
 
 /* Ignoring an unknown heading could widen every rule, unless no column is left for it to mean. */
-static int place_unknown_headings(const struct fields *fields, struct layout *layout,
+static int place_unknown_headings(const struct fields *fields, struct column_layout *layout,
                                   struct error *error)
 {
     for (size_t i = 0; i < fields->count; i++) {
@@ -113,9 +113,10 @@ static int place_unknown_headings(const struct fields *fields, struct layout *la
     return 0;
 }
 
-static int read_header(const struct fields *fields, struct error *error, struct layout *ret_layout)
+static int read_header(const struct fields *fields, struct error *error,
+                       struct column_layout *ret_layout)
 {
-    struct layout layout = { .width = fields->count };
+    struct column_layout layout = { .width = fields->count };
 
     if (fields->count > MOST_FIELDS)
         return error_set(error, -EINVAL, "the header has more than %d columns", MOST_FIELDS);
@@ -175,8 +176,8 @@ static int read_value(enum column column, const char *text, struct error *error,
     }
 }
 
-static int read_rule(const struct fields *fields, const struct layout *layout, struct error *error,
-                     struct rule *ret_rule)
+static int read_rule(const struct fields *fields, const struct column_layout *layout,
+                     struct error *error, struct rule *ret_rule)
 {
     struct rule rule = { .max_bytes = UINT64_MAX, .pipe_ops = ANY, .reg_buff = ANY };
 
@@ -210,7 +211,7 @@ static int read_rule(const struct fields *fields, const struct layout *layout, s
 }
 
 /* -EINVAL for a bad row. */
-static int read_line(char *line, int number, struct layout *layout, struct error *error,
+static int read_line(char *line, int number, struct column_layout *layout, struct error *error,
                      struct rules *rules)
 {
     struct fields fields;
@@ -239,7 +240,7 @@ int rules_parse(const char *data, size_t size, rules_complaint *complain, void *
 {
     cleanup(rules_clear) struct rules rules = { 0 };
     cleanup(freep) char *text = NULL;
-    struct layout layout = usual_layout();
+    struct column_layout layout = usual_layout();
     struct error error = { 0 };
 
     int r = text_decode(data, size, &text);

@@ -35,7 +35,7 @@ struct tuner {
 };
 
 /* What NCCL offers for one call. */
-struct table {
+struct cost_table {
     float *costs;
     int n_algorithms, n_protocols;
 };
@@ -150,7 +150,7 @@ static int init_v5(void **ret_context, uint64_t communicator, size_t ranks, size
 
 /* The rule's cell, or NULL if NCCL does not offer it. */
 static float *find_cell(const struct tuner *tuner, const struct rule *rule,
-                        const struct table *table)
+                        const struct cost_table *table)
 {
     const char *algorithm = algorithm_names[rule->algorithm];
     const char *protocol = protocol_names[rule->protocol];
@@ -183,7 +183,7 @@ static float *find_cell(const struct tuner *tuner, const struct rule *rule,
 
 /* Applies the first rule that fits and is on offer, and returns it. Else nothing is touched. */
 static const struct rule *apply(const struct tuner *tuner, struct call *call,
-                                const struct table *table, int *channels)
+                                const struct cost_table *table, int *channels)
 {
     if (!tuner || !table->costs)
         return NULL;
@@ -213,7 +213,7 @@ static int choose_v4(void *context, int collective, size_t bytes, int pipe_ops, 
 {
     struct call call = { bytes, collective, .pipe_ops = pipe_ops, .reg_buff = reg_buff != 0 };
 
-    apply(context, &call, &(struct table){ costs, n_algorithms, n_protocols }, channels);
+    apply(context, &call, &(struct cost_table){ costs, n_algorithms, n_protocols }, channels);
     return NCCL_OK;
 }
 
@@ -256,7 +256,7 @@ static int choose_v2(void *context, int collective, size_t bytes, int has_collne
     }
 
     const struct rule *rule =
-        apply(context, &call, &(struct table){ costs, PAT, N_PROTOCOLS }, channels);
+        apply(context, &call, &(struct cost_table){ costs, PAT, N_PROTOCOLS }, channels);
     if (rule) {
         *algorithm = rule->algorithm;
         *protocol = rule->protocol;

@@ -4,6 +4,7 @@ util_sources = files(
   'error.c',
   'file.c',
   'number.c',
+  'pci_address.c',
   'root.c',
   'strv.c',
   'text.c',

@@ -3,7 +3,7 @@
 
 #include "cli/diagnose/scrub.h"
 #include "cli/snapshot/scrub.h"
-#include "probe/runtimes/vulkan.h"
+#include "runtimes/vulkan.h"
 #include "tests/fuzz/fuzz.h"
 
 #define SECRET "q7zw9xk2vj"

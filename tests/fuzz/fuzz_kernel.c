@@ -1,8 +1,8 @@
 /* What the diagnosis reads: the command line, modprobe.d, the modules' index, BARs and names. */
-#include "probe/accel/bars.h"
-#include "probe/drivers/amd_models.h"
-#include "probe/kernel/modules.h"
-#include "probe/kernel/options.h"
+#include "device/bars.h"
+#include "drivers/amd/models.h"
+#include "host/module_options.h"
+#include "host/modules.h"
 #include "probe/sensors/list.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -53,30 +53,30 @@ FUZZ(modules)
 FUZZ(pci_resource)
 {
     cleanup(tree_remove) struct tree tree = { 0 };
-    struct accel accel = { .path = "/card" };
+    struct device device = { .path = "/card" };
 
     tree_make(text, &tree);
     if (!tree.root)
         return;
 
     struct scan scan = { .root = tree.root };
-    int unassigned = bars_find_unassigned(&scan, &accel);
+    int unassigned = bars_find_unassigned(&scan, &device);
     require(unassigned >= -1 && unassigned < 6);
     require(unassigned < 0 || root_exists(tree.root, "/card/resource"));
     for (int bar = 0; bar < 6; bar++)
-        require(bars_size(&scan, &accel, bar) >= 0);
+        require(bars_size(&scan, &device, bar) >= 0);
 }
 
 FUZZ(amdgpu_ids)
 {
     cleanup(tree_remove) struct tree tree = { 0 };
-    struct accel accel = { .path = "/card", .device_id = 0x744c };
+    struct device device = { .path = "/card", .device_id = 0x744c };
 
     tree_make(text, &tree);
     if (!tree.root)
         return;
-    amd_read_marketing_name(&(struct scan){ .root = tree.root }, &accel);
-    require(is_harmless(accel.name));
+    amd_read_marketing_name(&(struct scan){ .root = tree.root }, &device);
+    require(is_harmless(device.name));
 }
 
 FUZZ(alarms)

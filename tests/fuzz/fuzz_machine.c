@@ -1,8 +1,8 @@
 /* Whole trees: sysfs, KFD, the tools' cached answers, cgroups, and the lists of visible devices. */
-#include "client/advice/allowance.h"
+#include "client/advice/process_limits.h"
 #include "model/profile.h"
-#include "probe/runtimes/visible.h"
 #include "probe/sensors/sensors.h"
+#include "runtimes/visible.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_devices(json_object *profile)
@@ -89,14 +89,15 @@ FUZZ(machine)
 FUZZ(cgroup)
 {
     cleanup(tree_remove) struct tree tree = { 0 };
-    struct allowance allowance = { 0 };
+    struct process_limits process_limits = { 0 };
 
     tree_make(text, &tree);
     if (!tree.root)
         return;
-    allowance_read(tree.root, &allowance);
-    require(allowance.quota_mcpus >= 0);
-    require(allowance.memory_room >= 0 && allowance.memory_room <= allowance.memory_limit);
+    process_limits_read(tree.root, &process_limits);
+    require(process_limits.quota_mcpus >= 0);
+    require(process_limits.memory_room >= 0 &&
+            process_limits.memory_room <= process_limits.memory_limit);
 }
 
 static json_object *new_gpu_server(void)

@@ -1,6 +1,6 @@
 /* What drivers say of their clients and their state. */
-#include "probe/drivers/amd_readings.h"
-#include "probe/readings/fdinfo.h"
+#include "device/fdinfo.h"
+#include "drivers/amd/sample.h"
 #include "tests/fuzz/fuzz.h"
 
 FUZZ(fdinfo)

@@ -1,14 +1,14 @@
 /* What the kernel's cpuinfo and other people's programs print. */
 #include <inttypes.h>
 
+#include "drivers/kunlun/smi.h"
+#include "drivers/wsl/windows_query.h"
+#include "host/cpuinfo.h"
 #include "model/metrics.h"
 #include "model/vocabulary.h"
-#include "probe/cpu/cpuinfo.h"
-#include "probe/drivers/kunlun_smi.h"
-#include "probe/drivers/windows_query.h"
 #include "probe/helper.h"
-#include "probe/pci_address.h"
 #include "tests/fuzz/fuzz.h"
+#include "util/pci_address.h"
 
 FUZZ(cpuinfo)
 {

@@ -2,7 +2,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include "probe/health/kmsg.h"
+#include "log/kmsg.h"
 #include "tests/health/health.h"
 
 static void serve_without_polls(void)

@@ -1,5 +1,5 @@
 /* What lines of the kernel's log amount to, through a replay. */
-#include "probe/health/log.h"
+#include "log/parsers.h"
 #include "tests/health/health.h"
 
 #define OF_AMD "amdgpu " AMD ": amdgpu: "
@@ -179,17 +179,17 @@ TEST(the_reader_passes_on_only_what_it_recognises)
 
 static const char *event_of(const struct log_entry *entry)
 {
-    const struct log_news *news = &entry->news;
+    const struct log_message *parsed = &entry->parsed;
 
-    if (startswith(news->detail, "Xid ") || startswith(news->detail, "SXid "))
-        return news->of_machine ? "sxid" : "xid";
+    if (startswith(parsed->detail, "Xid ") || startswith(parsed->detail, "SXid "))
+        return parsed->of_machine ? "sxid" : "xid";
     if (!entry->care)
         return "aer";
-    return news->finding == FINDING_OFF_THE_BUS        ? "lost"
-           : news->finding == FINDING_PROGRAM_ERROR    ? "hang"
-           : news->finding == FINDING_DEVICE_RESET     ? "reset"
-           : news->finding == FINDING_MEMORY_CORRECTED ? "ecc"
-                                                       : "?";
+    return parsed->finding == FINDING_OFF_THE_BUS        ? "lost"
+           : parsed->finding == FINDING_PROGRAM_ERROR    ? "hang"
+           : parsed->finding == FINDING_DEVICE_RESET     ? "reset"
+           : parsed->finding == FINDING_MEMORY_CORRECTED ? "ecc"
+                                                         : "?";
 }
 
 TEST(every_collected_line_is_read_as_labelled)
@@ -204,8 +204,8 @@ TEST(every_collected_line_is_read_as_labelled)
         bool parsed = log_parse(format("3,1,1,-;%s", line), &entry);
 
         ck_assert_msg(streq(parsed ? event_of(&entry) : "-", event), "not %s: %s", event, line);
-        ck_assert_str_eq(entry.news.bus_id[0] ? entry.news.bus_id : "-", bus_id);
-        ck_assert(streq(number, "-") || text_has_word(entry.news.detail, number));
+        ck_assert_str_eq(entry.parsed.bus_id[0] ? entry.parsed.bus_id : "-", bus_id);
+        ck_assert(streq(number, "-") || text_has_word(entry.parsed.detail, number));
     }
     ck_assert_int_gt(count, 50);
 }

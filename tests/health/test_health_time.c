@@ -1,10 +1,10 @@
 /* The rules that take minutes and days, on a clock of the test's own. */
-#include "probe/health/sightings.h"
+#include "health/observe.h"
 #include "tests/support/harness.h"
 
 enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
 
-static struct chart chart;
+static struct device_health health;
 
 static int64_t usec(int64_t seconds)
 {
@@ -13,7 +13,7 @@ static int64_t usec(int64_t seconds)
 
 static bool is_open(enum finding finding)
 {
-    return chart_find(&chart, finding) && chart_find(&chart, finding)->count;
+    return device_health_find(&health, finding) && device_health_find(&health, finding)->count;
 }
 
 /* Whether the finding is open after a check has seen this at that time. */
@@ -23,8 +23,8 @@ static bool sees(enum finding finding, const char *kind, int level, int64_t seco
         format("{'%s': {'kind': '%s', 'level': %d, 'limit': %d}}", findings[finding].code, kind,
                level, streq(kind, "rate") ? 100 : 0));
 
-    chart_age(&chart, usec(seconds));
-    ck_assert_int_eq(sightings_take(&chart, result, usec(seconds),
+    device_health_age(&health, usec(seconds));
+    ck_assert_int_eq(sightings_take(&health, result, usec(seconds),
                                     (struct moment){ usec(seconds), usec(seconds) }),
                      0);
     return is_open(finding);
@@ -70,20 +70,20 @@ TEST(a_driver_that_does_not_take_a_device_is_a_fault_only_if_it_did_until_this_b
 {
     ck_assert(!sees(FINDING_DRIVER_FAILED, "state", 1, 0));
     ck_assert(!sees(FINDING_DRIVER_FAILED, "state", 1, HOUR));
-    chart.worked = chart.worked_in_this_boot = WORKED_FULLY;
+    health.worked = health.worked_in_this_boot = WORKED_FULLY;
     ck_assert(!sees(FINDING_DRIVER_FAILED, "state", 1, 2L * HOUR));
     ck_assert(!sees(FINDING_DRIVER_FAILED, "state", 1, 3L * HOUR));
-    chart_was_rebooted(&chart, usec(DAY));
+    device_health_was_rebooted(&health, usec(DAY));
     ck_assert(!sees(FINDING_DRIVER_FAILED, "state", 1, DAY));
     ck_assert(sees(FINDING_DRIVER_FAILED, "state", 1, DAY + MINUTE));
 }
 
 TEST(a_driver_that_stands_in_is_a_fault_only_where_the_right_one_has_worked)
 {
-    chart.worked = chart.worked_in_this_boot = WORKED_IN_PART;
+    health.worked = health.worked_in_this_boot = WORKED_IN_PART;
     ck_assert(!sees(FINDING_DRIVER_FAILED, "state", 1, 0));
     ck_assert(!sees(FINDING_DRIVER_FAILED, "state", 1, HOUR));
-    chart.worked = WORKED_FULLY;
+    health.worked = WORKED_FULLY;
     ck_assert(!sees(FINDING_DRIVER_FAILED, "state", 1, DAY));
     ck_assert(sees(FINDING_DRIVER_FAILED, "state", 1, DAY + MINUTE));
 }
@@ -99,21 +99,21 @@ TEST(links_are_held_to_the_most_that_were_up)
 
 TEST(a_notice_lasts_an_hour_and_a_fault_does_not_age)
 {
-    chart_raise(&chart, FINDING_PROGRAM_ERROR, NULL, usec(0));
-    chart_raise(&chart, FINDING_OFF_THE_BUS, NULL, usec(0));
-    chart_age(&chart, usec(HOUR - 1));
+    device_health_raise(&health, FINDING_PROGRAM_ERROR, NULL, usec(0));
+    device_health_raise(&health, FINDING_OFF_THE_BUS, NULL, usec(0));
+    device_health_age(&health, usec(HOUR - 1));
     ck_assert(is_open(FINDING_PROGRAM_ERROR));
-    chart_age(&chart, usec(400L * DAY));
+    device_health_age(&health, usec(400L * DAY));
     ck_assert(!is_open(FINDING_PROGRAM_ERROR) && is_open(FINDING_OFF_THE_BUS));
 }
 
 TEST(a_fault_every_four_days_does_not_escalate_and_one_a_day_does)
 {
     for (int64_t day = 0; day <= 40; day += 4) {
-        chart_raise(&chart, FINDING_FIRMWARE_FAULT, NULL, usec(day * DAY));
-        chart_was_reset(&chart, INT64_MAX, usec(day * DAY));
+        device_health_raise(&health, FINDING_FIRMWARE_FAULT, NULL, usec(day * DAY));
+        device_health_was_reset(&health, INT64_MAX, usec(day * DAY));
     }
     ck_assert(!is_open(FINDING_RECURRING));
-    chart_raise(&chart, FINDING_FIRMWARE_FAULT, NULL, usec(41L * DAY));
+    device_health_raise(&health, FINDING_FIRMWARE_FAULT, NULL, usec(41L * DAY));
     ck_assert(is_open(FINDING_RECURRING));
 }

@@ -1,8 +1,8 @@
 /* The tables of hardware knowledge: no row is repeated or out of reach, and every name is known. */
+#include "device/drivers.h"
+#include "host/arm_cores.h"
+#include "host/cpuinfo.h"
 #include "model/vocabulary.h"
-#include "probe/accel/drivers.h"
-#include "probe/cpu/arm_cores.h"
-#include "probe/cpu/cpuinfo.h"
 #include "tests/support/harness.h"
 
 #define assert_among(words, word)                                                                  \

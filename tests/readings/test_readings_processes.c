@@ -1,5 +1,5 @@
 /* Who is using a device. */
-#include "probe/readings/fdinfo.h"
+#include "device/fdinfo.h"
 #include "tests/readings/cards.h"
 
 #define NODE "dri/renderD128"

@@ -34,14 +34,14 @@ int advice_make(hwprobe *context, const struct advice_question *question, json_o
     if (!saved)
         root_open(context->root_folder, &unused, &advising.root);
     if (question->for_caller && (advising.root || advising.for_caller))
-        allowance_read(advising.root, &advising.allowance);
+        process_limits_read(advising.root, &advising.process_limits);
     if (question->for_caller)
         r = context_for_caller(context, question->machine, &advising.profile);
     else
         advising.profile = json_object_get(question->machine);
     if (r == 0 && advising.root && doc_length(doc_get(advising.profile, "accelerators")))
         r = installed_find(advising.root, advising.for_caller, &advising.installed);
-    advising.ram = ram_find(advising.root, advising.profile, &advising.allowance);
+    advising.ram = ram_find(advising.root, advising.profile, &advising.process_limits);
 
     r = r ?: advise_device(&advising);
     r = r ?: advise_build(&advising);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "client/advice/ram.h"
-#include "probe/runtimes/variables.h"
+#include "runtimes/variables.h"
 
 struct advising {
     json_object *machine;
@@ -13,7 +13,7 @@ struct advising {
     bool for_caller;      /* this process's variables apply */
     struct error *error;
 
-    struct allowance allowance;
+    struct process_limits process_limits;
     struct installed installed;
     struct budget ram;
 

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 
 #include "client/advice/ram.h"
-#include "probe/runtimes/installed.h"
+#include "runtimes/installed.h"
 
 /* A first reading, through a root that nobody else observes. */
 struct trial {
@@ -39,7 +39,7 @@ int advice_read_machine(struct root *root, const char *folder, json_object *prof
 {
     cleanup(installed_clear) struct installed installed = { 0 };
     cleanup(root_freep) struct root *own = NULL;
-    struct allowance confined = { 0 };
+    struct process_limits confined = { 0 };
     struct trial trial = { 0 };
     struct error unused;
 
@@ -85,10 +85,10 @@ static int add_set(json_object *files, const char *path, const struct cpuset *se
 json_object *advice_limit_files(struct root *root)
 {
     cleanup(doc_freep) json_object *files = json_object_new_object();
-    struct allowance limits = { 0 };
+    struct process_limits limits = { 0 };
     int r = 0;
 
-    allowance_read(root, &limits);
+    process_limits_read(root, &limits);
     keep_error(&r, add_set(files, "/sys/fs/cgroup/cpuset.cpus.effective", &limits.cpus));
     keep_error(&r, add_set(files, "/sys/fs/cgroup/cpuset.mems.effective", &limits.memory_nodes));
     if (limits.quota_mcpus)

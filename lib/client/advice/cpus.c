@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "client/advice/advising.h"
-#include "probe/cpu/cpuinfo.h"
+#include "host/cpuinfo.h"
 
 #define CPU_FILE(cpu, name) TEXT("/sys/devices/system/cpu/cpu%d/" name, cpu)
 
@@ -152,7 +152,7 @@ static int64_t estimate_cores(json_object *profile, const struct cpuset *cpus)
 /* A quota shortens no list: all the containers on a host would crowd onto the first few cores. */
 static int set_threads(struct advising *advising, int64_t cores)
 {
-    int64_t quota = advising->allowance.quota_mcpus, threads = MAX(cores, 1);
+    int64_t quota = advising->process_limits.quota_mcpus, threads = MAX(cores, 1);
     char why[TEXT_SIZE];
 
     if (cores)
@@ -172,7 +172,7 @@ static int set_threads(struct advising *advising, int64_t cores)
 int advise_cpus(struct advising *advising)
 {
     json_object *profile = advising->profile;
-    const struct cpuset *allowed = &advising->allowance.cpus;
+    const struct cpuset *allowed = &advising->process_limits.cpus;
     struct cpuset near = doc_cpuset(advising->device, "local_cpus");
     struct cpuset online = join_clusters(profile, doc_length(doc_get(profile, "clusters")));
     struct selection selection = { online };

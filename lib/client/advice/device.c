@@ -2,7 +2,7 @@
 #include "client/advice/advising.h"
 #include "model/classify.h"
 #include "model/profile.h"
-#include "probe/runtimes/planner.h"
+#include "runtimes/planner.h"
 #include "util/number.h"
 
 /* A card of unknown size competes as a middling one. */
@@ -11,7 +11,7 @@
 /* Within this, devices count as equal, so that a few free megabytes do not outweigh nearness. */
 #define TOLERANCE 1.05
 
-struct candidate {
+struct advice_candidate {
     struct visible_device item;
     struct plan plan;
     int64_t room; /* negative if it is unknown */
@@ -19,10 +19,10 @@ struct candidate {
     bool is_near;
 };
 
-struct choice {
-    struct candidate best;
-    struct candidate hinted;   /* one that would serve if something were installed */
-    struct candidate roomiest; /* of those that the need does not fit */
+struct device_choice {
+    struct advice_candidate best;
+    struct advice_candidate hinted;   /* one that would serve if something were installed */
+    struct advice_candidate roomiest; /* of those that the need does not fit */
 };
 
 static bool can_run(json_object *device)
@@ -33,12 +33,13 @@ static bool can_run(json_object *device)
            doc_int(device, "mig_instances");
 }
 
-static struct candidate weigh(const struct advising *advising, const struct visible_device *item)
+static struct advice_candidate weigh(const struct advising *advising,
+                                     const struct visible_device *item)
 {
     json_object *device = item->device;
     json_object *reading = doc_find(advising->readings, "id", doc_string(device, "id"));
     struct cpuset cpus = doc_cpuset(device, "local_cpus");
-    struct candidate candidate = {
+    struct advice_candidate candidate = {
         *item,
         plan_for(device, doc_string(advising->profile, "arch"), &advising->installed),
         memory_room(advising, device, item->is_part),
@@ -46,7 +47,7 @@ static struct candidate weigh(const struct advising *advising, const struct visi
     int64_t busy = MIN(MAX(doc_int(reading, "busy_percent"), 0), 100);
     int64_t part = doc_int(device, "mem_bytes") / MAX(doc_int(device, "mig_instances"), 1);
 
-    cpuset_intersect(&cpus, &advising->allowance.cpus);
+    cpuset_intersect(&cpus, &advising->process_limits.cpus);
     candidate.is_near = cpuset_count(&cpus);
     candidate.bytes = (double)(candidate.room >= 0 ? candidate.room : part ?: ASSUMED_BYTES);
     /* On a card that is always busy a newcomer gets half of the time. */
@@ -61,7 +62,8 @@ static int compare(double a, double b)
 }
 
 /* Once the need is known to fit, speed comes before size. Of equals, the first stays. */
-static bool is_better(const struct candidate *new, const struct candidate *old, bool fits)
+static bool is_better(const struct advice_candidate *new, const struct advice_candidate *old,
+                      bool fits)
 {
     int order = fits ? compare(new->worth, old->worth) ?: compare(new->bytes, old->bytes)
                      : compare(new->worth *new->bytes, old->worth * old->bytes);
@@ -70,12 +72,12 @@ static bool is_better(const struct candidate *new, const struct candidate *old, 
 }
 
 static void consider(const struct advising *advising, const struct visible_device *item,
-                     struct choice *choice)
+                     struct device_choice *choice)
 {
     if (!can_run(item->device))
         return;
 
-    struct candidate candidate = weigh(advising, item);
+    struct advice_candidate candidate = weigh(advising, item);
     if (!candidate.plan.worth) {
         if (candidate.plan.hint && !accelerator_is_gpu(choice->hinted.item.device))
             choice->hinted = candidate;
@@ -98,7 +100,7 @@ static int set_device(struct advising *advising, const char *name, const char *w
 }
 
 static int take_device(struct advising *advising, const struct visible *list,
-                       const struct candidate *chosen)
+                       const struct advice_candidate *chosen)
 {
     const struct visible_device *item = &chosen->item;
     const struct plan *plan = &chosen->plan;
@@ -156,14 +158,14 @@ static const char *objection_to(json_object *device)
     return doc_string(device, doc_get(device, "reason") ? "reason" : "hint");
 }
 
-static const char *describe_room(const struct candidate *candidate, char text[TEXT_SIZE])
+static const char *describe_room(const struct advice_candidate *candidate, char text[TEXT_SIZE])
 {
     return text_format(text, TEXT_SIZE, "%.128s has %s", doc_string(candidate->item.device, "name"),
                        candidate->room < 0 ? "an unknown size" : FORMAT_SIZE(candidate->room));
 }
 
 static void explain_cpu(const struct advising *advising, const struct visibles *all,
-                        const struct choice *choice, char *why, size_t size)
+                        const struct device_choice *choice, char *why, size_t size)
 {
     json_object *devices = doc_get(advising->profile, "accelerators");
     const char *main_id = doc_string(classify_main_device(advising->machine), "id");
@@ -194,7 +196,7 @@ static void explain_cpu(const struct advising *advising, const struct visibles *
 }
 
 static int take_cpu(struct advising *advising, const struct visibles *all,
-                    const struct choice *choice)
+                    const struct device_choice *choice)
 {
     json_object *hinted = choice->hinted.item.device;
     char why[2 * TEXT_SIZE];
@@ -223,7 +225,7 @@ int advise_device(struct advising *advising)
 {
     cleanup(visibles_clear) struct visibles all = { 0 };
     cleanup(doc_freep) json_object *named = NULL;
-    struct choice choice = { 0 };
+    struct device_choice choice = { 0 };
 
     int r = visibles_list(advising->root, advising->profile, advising->for_caller, &all);
     if (r < 0)

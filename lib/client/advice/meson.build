@@ -1,6 +1,6 @@
 client_sources += files(
   'advice.c',
-  'allowance.c',
+  'process_limits.c',
   'build.c',
   'capture.c',
   'cpus.c',

@@ -1,6 +1,6 @@
 #include "client/advice/ram.h"
 
-#include "probe/runtimes/gpu_nodes.h"
+#include "runtimes/gpu_nodes.h"
 #include "util/number.h"
 
 #define NODE_FOLDER "/sys/devices/system/node"
@@ -115,7 +115,8 @@ static void correct(struct root *root, json_object *profile, const struct cpuset
     }
 }
 
-struct budget ram_find(struct root *root, json_object *profile, const struct allowance *allowance)
+struct budget ram_find(struct root *root, json_object *profile,
+                       const struct process_limits *process_limits)
 {
     int64_t total = doc_int(profile, "ram_total_bytes");
     int64_t available = doc_int(profile, "ram_available_bytes");
@@ -125,13 +126,13 @@ struct budget ram_find(struct root *root, json_object *profile, const struct all
         TEXT_FORMAT(budget.why, "%s the %s of RAM", available ? "what is available of" : "all of",
                     FORMAT_SIZE(total));
     if (budget.bytes > 0 && root)
-        correct(root, profile, &allowance->memory_nodes, &budget);
+        correct(root, profile, &process_limits->memory_nodes, &budget);
     /* cgroup v1 writes "no limit" as a number near 2^63. */
-    if (allowance->memory_limit &&
-        allowance->memory_room < (budget.bytes < 0 ? INT64_MAX / 2 : budget.bytes)) {
-        budget.bytes = allowance->memory_room;
+    if (process_limits->memory_limit &&
+        process_limits->memory_room < (budget.bytes < 0 ? INT64_MAX / 2 : budget.bytes)) {
+        budget.bytes = process_limits->memory_room;
         TEXT_FORMAT(budget.why, "what is left of the cgroup's limit of %s",
-                    FORMAT_SIZE(allowance->memory_limit));
+                    FORMAT_SIZE(process_limits->memory_limit));
     }
     return budget;
 }

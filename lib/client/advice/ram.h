@@ -1,7 +1,7 @@
 /* The RAM that a process could take, which is often not what /proc/meminfo calls available. */
 #pragma once
 
-#include "client/advice/allowance.h"
+#include "client/advice/process_limits.h"
 #include "model/doc.h"
 
 /* A negative `bytes` is unknown. */
@@ -11,4 +11,5 @@ struct budget {
 };
 
 /* `root` may be NULL. */
-struct budget ram_find(struct root *root, json_object *profile, const struct allowance *allowance);
+struct budget ram_find(struct root *root, json_object *profile,
+                       const struct process_limits *process_limits);

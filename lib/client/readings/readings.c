@@ -2,10 +2,10 @@
 
 #include "client/local.h"
 #include "client/remote.h"
+#include "device/drivers.h"
+#include "device/sampler.h"
 #include "model/profile.h"
 #include "model/term_field.h"
-#include "probe/accel/drivers.h"
-#include "probe/readings/gauge.h"
 #include "probe/readings/request.h"
 
 static int ask_meter(hwprobe *context, struct meter_request question, json_object **ret_readings)

@@ -21,21 +21,22 @@ static void forget_readings(json_object *record)
 }
 
 /* sysfs makes the driver link anew at each bind, with a new inode. */
-static const char *binding(struct scan *scan, const struct accel *accel, char *buffer, size_t size)
+static const char *binding(struct scan *scan, const struct device *device, char *buffer,
+                           size_t size)
 {
-    return text_format(buffer, size, "%04x:%04x %s %s %" PRIu64, accel->vendor_id, accel->device_id,
-                       accel->module, accel->driver_version,
-                       root_identity(scan->root, ACCEL_FILE(accel, "driver")));
+    return text_format(buffer, size, "%04x:%04x %s %s %" PRIu64, device->vendor_id,
+                       device->device_id, device->module, device->driver_version,
+                       root_identity(scan->root, DEVICE_FILE(device, "driver")));
 }
 
-static json_object *remembered(struct scan *scan, const char *topic, const struct accel *accel)
+static json_object *remembered(struct scan *scan, const char *topic, const struct device *device)
 {
-    json_object *record = doc_find(doc_get(scan->probe->answers, topic), "bus_id", accel->bus_id);
+    json_object *record = doc_find(doc_get(scan->probe->answers, topic), "bus_id", device->bus_id);
     char now[256];
 
     if (!root_is_live(scan->root))
         return record;
-    if (!doc_is(record, "binding", binding(scan, accel, now, sizeof now)))
+    if (!doc_is(record, "binding", binding(scan, device, now, sizeof now)))
         return NULL;
     forget_readings(record);
     return record;
@@ -60,18 +61,18 @@ static bool has_rested(json_object *record)
     return (int64_t)now_usec(CLOCK_BOOTTIME) >= doc_int(record, "retry_usec");
 }
 
-static bool is_due(const struct scan *scan, const struct tool *tool, const struct accel *accel,
+static bool is_due(const struct scan *scan, const struct tool *tool, const struct device *device,
                    bool one_sleeps)
 {
     const struct probe *probe = scan->probe;
-    json_object *before = accel_answer(accel, tool);
-    bool would_wake = accel->asleep || (tool->touches_all && one_sleeps);
+    json_object *before = device_answer(device, tool);
+    bool would_wake = device->asleep || (tool->touches_all && one_sleeps);
 
     if (!root_is_live(scan->root))
         return false;
     if (tool->harmless)
         return !doc_bool(before, "complete");
-    if (!accel->ready)
+    if (!device->ready)
         return false;
     if (!before || came_too_early(scan, tool, before))
         return !would_wake || (tool->may_wake && !probe->never_wake);
@@ -80,7 +81,7 @@ static bool is_due(const struct scan *scan, const struct tool *tool, const struc
     if (!probe->trust_answers)
         return true;
 
-    bool may_be_lost = tool->has_readings && !probe->is_polled && !accel->resting;
+    bool may_be_lost = tool->has_readings && !probe->is_polled && !device->resting;
     return (!doc_bool(before, "complete") || may_be_lost) && has_rested(before);
 }
 
@@ -122,31 +123,31 @@ static int set_retry(struct scan *scan, json_object *record, bool complete, bool
 }
 
 /* Gives the device a record from what the tool said just now, if anything, and said before. */
-static int renew(struct scan *scan, const struct tool *tool, struct accel *accel,
+static int renew(struct scan *scan, const struct tool *tool, struct device *device,
                  json_object *fresh, int result)
 {
     json_object *record = fresh ? json_object_get(fresh) : json_object_new_object();
     bool answered = is_news(fresh) && !doc_int(fresh, "status");
     char now[256];
 
-    accel->answer_is_news |= !tool->harmless && is_news(fresh);
-    int r = doc_set_string(record, "bus_id", accel->bus_id);
-    keep_error(&r, keep_facts(record, accel_answer(accel, tool)));
-    keep_error(&r, doc_set_string(record, "binding", binding(scan, accel, now, sizeof now)));
+    device->answer_is_news |= !tool->harmless && is_news(fresh);
+    int r = doc_set_string(record, "bus_id", device->bus_id);
+    keep_error(&r, keep_facts(record, device_answer(device, tool)));
+    keep_error(&r, doc_set_string(record, "binding", binding(scan, device, now, sizeof now)));
     if (tool->nodes)
         keep_error(&r, doc_set_int(record, "nodes_seen", count_nodes(scan, tool)));
 
-    bool complete = answered && (!tool->is_complete || tool->is_complete(accel, record));
+    bool complete = answered && (!tool->is_complete || tool->is_complete(device, record));
     keep_error(&r, tool->harmless ? doc_set_bool(record, "complete", complete)
                                   : set_retry(scan, record, complete,
-                                              result == -ETIMEDOUT || accel->may_doze));
-    return keep_error(&r, doc_set(accel->answers, tool->topic, record));
+                                              result == -ETIMEDOUT || device->may_doze));
+    return keep_error(&r, doc_set(device->answers, tool->topic, record));
 }
 
-static bool concerns(const struct tool *tool, const struct accel *accel)
+static bool concerns(const struct tool *tool, const struct device *device)
 {
-    return accel->bus_id[0] &&
-           (tool->concerns ? tool->concerns(accel) : accel->driver->tool == tool && accel->bound);
+    return device->bus_id[0] && (tool->concerns ? tool->concerns(device)
+                                                : device->driver->tool == tool && device->bound);
 }
 
 void answers_ask(struct scan *scan, const struct tool *tool)
@@ -160,27 +161,27 @@ void answers_ask(struct scan *scan, const struct tool *tool)
     if (is_turned_off(scan) && !tool->harmless)
         return;
     for (size_t i = 0; i < scan->count; i++)
-        one_sleeps |= concerns(tool, scan->accels[i]) && scan->accels[i]->asleep;
-    ACCEL_FOREACH (accel, scan) {
-        if (!concerns(tool, accel))
+        one_sleeps |= concerns(tool, scan->devices[i]) && scan->devices[i]->asleep;
+    SCAN_FOREACH (device, scan) {
+        if (!concerns(tool, device))
             continue;
 
-        json_object *record = remembered(scan, tool->topic, accel);
+        json_object *record = remembered(scan, tool->topic, device);
         if (record)
-            keep_error(&r, doc_set(accel->answers, tool->topic, json_object_get(record)));
-        accel->answer_is_news |= !root_is_live(scan->root) && !tool->harmless && is_news(record);
-        due[accel_index] = is_due(scan, tool, accel, one_sleeps);
-        if (due[accel_index])
-            keep_error(&r, tool->add_arguments ? tool->add_arguments(accel, &arguments)
-                                               : strv_add(&arguments, accel->bus_id));
+            keep_error(&r, doc_set(device->answers, tool->topic, json_object_get(record)));
+        device->answer_is_news |= !root_is_live(scan->root) && !tool->harmless && is_news(record);
+        due[device_index] = is_due(scan, tool, device, one_sleeps);
+        if (due[device_index])
+            keep_error(&r, tool->add_arguments ? tool->add_arguments(device, &arguments)
+                                               : strv_add(&arguments, device->bus_id));
     }
 
     int result = r == 0 && arguments.count ? tool->run(scan->probe, &arguments, fresh) : 0;
-    ACCEL_FOREACH (accel, scan) {
-        if (r == 0 && due[accel_index])
-            r = renew(scan, tool, accel, doc_find(fresh, "bus_id", accel->bus_id), result);
-        if (r == 0 && accel_answer(accel, tool))
-            r = doc_append(kept, json_object_get(accel_answer(accel, tool)));
+    SCAN_FOREACH (device, scan) {
+        if (r == 0 && due[device_index])
+            r = renew(scan, tool, device, doc_find(fresh, "bus_id", device->bus_id), result);
+        if (r == 0 && device_answer(device, tool))
+            r = doc_append(kept, json_object_get(device_answer(device, tool)));
     }
     scan_check(scan, r);
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "probe/accel/accel.h"
+#include "device/device.h"
 
 /* Gives each device that it concerns the tool's answer, if there is one. */
 void answers_ask(struct scan *scan, const struct tool *tool);

@@ -43,33 +43,33 @@ static int64_t least_known(int64_t a, int64_t b)
     return a && b ? MIN(a, b) : a ?: b;
 }
 
-static void narrow(struct scan *scan, struct accel *accel, const char *folder, int hops)
+static void narrow(struct scan *scan, struct device *device, const char *folder, int hops)
 {
     struct hop hop = read_hop(scan->root, folder);
-    bool narrows = hop.gen < accel->pcie_gen || hop.width < accel->pcie_width;
+    bool narrows = hop.gen < device->pcie_gen || hop.width < device->pcie_width;
 
-    if ((hops < accel->driver->inner_links && hop.gen == 1 && hop.width == 1) ||
-        (hops && (narrows || !accel->pcie_gen) && is_emulated(scan->root, folder)))
+    if ((hops < device->driver->inner_links && hop.gen == 1 && hop.width == 1) ||
+        (hops && (narrows || !device->pcie_gen) && is_emulated(scan->root, folder)))
         return;
     /* A Thunderbolt tunnel has four true lanes, and says 2.5 GT/s whatever it carries. */
-    if (hops && accel->removable && hop.gen == 1)
+    if (hops && device->removable && hop.gen == 1)
         hop.gen = 0;
-    accel->pcie_gen = least_known(accel->pcie_gen, hop.gen);
-    accel->pcie_width = least_known(accel->pcie_width, hop.width);
+    device->pcie_gen = least_known(device->pcie_gen, hop.gen);
+    device->pcie_width = least_known(device->pcie_width, hop.width);
 }
 
-void link_read(struct scan *scan, struct accel *accel)
+void link_read(struct scan *scan, struct device *device)
 {
     char path[TEXT_SIZE], bus_id[32];
 
-    narrow(scan, accel, accel->path, 0);
+    narrow(scan, device, device->path, 0);
     /* With no link of its own it is on the chip, whatever bridge it is shown behind. */
-    if ((!accel->pcie_gen && !accel->pcie_width && !accel->driver->inner_links) ||
-        root_resolve(scan->root, accel->path, path) < 0)
+    if ((!device->pcie_gen && !device->pcie_width && !device->driver->inner_links) ||
+        root_resolve(scan->root, device->path, path) < 0)
         return;
     for (int hops = 1; strrchr(path, '/'); hops++) {
         *strrchr(path, '/') = '\0';
         if (bus_id_parse(basename(path), bus_id))
-            narrow(scan, accel, path, hops);
+            narrow(scan, device, path, hops);
     }
 }

@@ -3,73 +3,75 @@
 #include <inttypes.h>
 
 /* sysfs makes the driver link anew at each bind, with a new inode. */
-#define BINDING(scan, accel)                                                                       \
-    TEXT("%s %" PRIu64, (accel)->module, root_identity((scan)->root, ACCEL_FILE(accel, "driver")))
+#define BINDING(scan, device)                                                                      \
+    TEXT("%s %" PRIu64, (device)->module,                                                          \
+         root_identity((scan)->root, DEVICE_FILE(device, "driver")))
 
-void state_recall(struct scan *scan, struct accel *accel)
+void state_recall(struct scan *scan, struct device *device)
 {
     DOC_FOREACH (record, doc_get(scan->probe->answers, STATE_TOPIC))
         /* A snapshot's records have no binding. */
-        if (doc_is(record, "id", accel->id) &&
-            (!doc_get(record, "binding") || doc_is(record, "binding", BINDING(scan, accel))))
+        if (doc_is(record, "id", device->id) &&
+            (!doc_get(record, "binding") || doc_is(record, "binding", BINDING(scan, device))))
             scan_check(scan,
-                       doc_set(accel->state, doc_string(record, "witness"), doc_copy(record)));
+                       doc_set(device->state, doc_string(record, "witness"), doc_copy(record)));
 }
 
-void state_save(struct scan *scan, const struct accel *accel)
+void state_save(struct scan *scan, const struct device *device)
 {
-    json_object_object_foreach (accel->state, witness, record) {
-        int r = doc_set_string(record, "id", accel->id);
+    json_object_object_foreach (device->state, witness, record) {
+        int r = doc_set_string(record, "id", device->id);
 
         keep_error(&r, doc_set_string(record, "witness", witness));
-        keep_error(&r, doc_set_string(record, "binding", BINDING(scan, accel)));
+        keep_error(&r, doc_set_string(record, "binding", BINDING(scan, device)));
         keep_error(&r, doc_append(doc_get(scan->answers, STATE_TOPIC), json_object_get(record)));
         scan_check(scan, r);
     }
 }
 
-static enum standing standing_of(struct scan *scan, const struct accel *accel, const char *witness)
+static enum standing standing_of(struct scan *scan, const struct device *device,
+                                 const char *witness)
 {
-    json_object *record = doc_get(accel->state, witness);
+    json_object *record = doc_get(device->state, witness);
 
     if (record)
         return doc_bool(record, "lost") ? STANDING_LOST : STANDING_DOUBTED;
-    return doc_bool(accel_before(scan, accel), "usable") ? STANDING_WELL : STANDING_UNSEEN;
+    return doc_bool(scan_previous(scan, device), "usable") ? STANDING_WELL : STANDING_UNSEEN;
 }
 
-static int note(struct accel *accel, const struct testimony *testimony, enum standing standing)
+static int note(struct device *device, const struct testimony *testimony, enum standing standing)
 {
     json_object *record = json_object_new_object();
 
     int r = doc_set_bool(record, "lost", standing == STANDING_LOST);
     keep_error(&r, doc_set_string(record, "cause", cause_code(testimony->cause)));
     keep_error(&r, doc_set_string(record, "explanation", testimony->explanation));
-    return keep_error(&r, doc_set(accel->state, testimony->witness, record));
+    return keep_error(&r, doc_set(device->state, testimony->witness, record));
 }
 
-void state_hear(struct scan *scan, struct accel *accel, struct testimony testimony)
+void state_hear(struct scan *scan, struct device *device, struct testimony testimony)
 {
     enum standing standing =
-        standing_after(standing_of(scan, accel, testimony.witness), testimony.evidence);
+        standing_after(standing_of(scan, device, testimony.witness), testimony.evidence);
 
     if (testimony.evidence == EVIDENCE_ANSWERED)
-        json_object_object_del(accel->state, testimony.witness);
+        json_object_object_del(device->state, testimony.witness);
     else if (testimony.evidence != EVIDENCE_NONE)
-        scan_check(scan, note(accel, &testimony, standing));
+        scan_check(scan, note(device, &testimony, standing));
     if (standing != STANDING_LOST)
         return;
 
-    json_object *record = doc_get(accel->state, testimony.witness);
-    accel->ready = false;
-    accel_blame(accel, REASON_NOT_RESPONDING, cause_parse(doc_string(record, "cause")), "%s",
-                doc_string(record, "explanation"));
+    json_object *record = doc_get(device->state, testimony.witness);
+    device->ready = false;
+    device_set_cause(device, REASON_NOT_RESPONDING, cause_parse(doc_string(record, "cause")), "%s",
+                     doc_string(record, "explanation"));
 }
 
-const char *state_explain(const struct accel *accel, const char *seen, char buffer[TEXT_SIZE])
+const char *state_explain(const struct device *device, const char *seen, char buffer[TEXT_SIZE])
 {
     return text_format(
         buffer, TEXT_SIZE,
         "The device has stopped responding: %s. Check its power, cooling and seating, and "
         "reboot. See what happened with: sudo dmesg%s%s",
-        seen, accel->bus_id[0] ? " | grep " : "", accel->bus_id);
+        seen, device->bus_id[0] ? " | grep " : "", device->bus_id);
 }

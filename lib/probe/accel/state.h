@@ -5,8 +5,8 @@
  */
 #pragma once
 
+#include "device/device.h"
 #include "model/standing.h"
-#include "probe/accel/accel.h"
 
 #define STATE_TOPIC "state"
 
@@ -18,12 +18,12 @@ struct testimony {
 };
 
 /* Before and after all else that a scan does with the device. */
-void state_recall(struct scan *scan, struct accel *accel);
-void state_save(struct scan *scan, const struct accel *accel);
+void state_recall(struct scan *scan, struct device *device);
+void state_save(struct scan *scan, const struct device *device);
 
 /* Call it also with no evidence: if that witness has the device as lost, it gives the verdict. */
-void state_hear(struct scan *scan, struct accel *accel, struct testimony testimony);
+void state_hear(struct scan *scan, struct device *device, struct testimony testimony);
 
 /* An explanation from what was seen, for when nothing better is known. */
-const char *state_explain(const struct accel *accel, const char *seen, char buffer[TEXT_SIZE]);
-#define STATE_EXPLAIN(accel, seen) state_explain(accel, seen, (char[TEXT_SIZE]){ 0 })
+const char *state_explain(const struct device *device, const char *seen, char buffer[TEXT_SIZE]);
+#define STATE_EXPLAIN(device, seen) state_explain(device, seen, (char[TEXT_SIZE]){ 0 })

@@ -1,6 +1,6 @@
 #include "probe/accel/wedged.h"
 
-#include "probe/accel/accel.h"
+#include "device/device.h"
 
 #define TOPIC "wedged"
 
@@ -37,9 +37,9 @@ int wedged_note(struct probe *probe, const char *bus_id, const char *cures)
 }
 
 /* `cures` is the uevent's list, the mildest first. */
-static void explain(struct accel *accel, const char *cures)
+static void explain(struct device *device, const char *cures)
 {
-    const char *bus_id = accel->bus_id, *links = TEXT("/sys/bus/pci/drivers/%s", accel->module);
+    const char *bus_id = device->bus_id, *links = TEXT("/sys/bus/pci/drivers/%s", device->module);
     const char *reset =
         TEXT("Reboot, or stop all that uses it, a desktop too, and run: echo %s | sudo tee "
              "%s/unbind && echo 1 | sudo tee " PCI_FOLDER "/%s/reset && echo %s | sudo tee %s/bind",
@@ -54,23 +54,23 @@ static void explain(struct accel *accel, const char *cures)
                              "fwupdmgr update. Binding the driver again does not help."
                            : "The driver knows no cure but a reboot.";
 
-    accel_blame(
-        accel, REASON_NOT_RESPONDING, CAUSE_WEDGED,
+    device_set_cause(
+        device, REASON_NOT_RESPONDING, CAUSE_WEDGED,
         "Its driver could not reset it, and has given up. See why with: sudo dmesg | grep %s. %s",
         bus_id, cure);
 }
 
-void wedged_judge(struct scan *scan, struct accel *accel)
+void wedged_judge(struct scan *scan, struct device *device)
 {
-    json_object *record = doc_find(current(scan->probe), "bus_id", accel->bus_id);
+    json_object *record = doc_find(current(scan->probe), "bus_id", device->bus_id);
 
-    if (!record || !accel->bound ||
+    if (!record || !device->bound ||
         (root_is_live(scan->root) &&
-         doc_int(record, "binding") != binding(scan->probe, accel->bus_id)))
+         doc_int(record, "binding") != binding(scan->probe, device->bus_id)))
         return;
 
     if (!doc_get(scan->answers, TOPIC))
         scan_check(scan, doc_set(scan->answers, TOPIC, json_object_new_array()));
     scan_check(scan, doc_append(doc_get(scan->answers, TOPIC), json_object_get(record)));
-    explain(accel, doc_string(record, "cures"));
+    explain(device, doc_string(record, "cures"));
 }

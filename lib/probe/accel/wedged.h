@@ -12,5 +12,5 @@ void wedged_forget(struct probe *probe, const char *bus_id);
 
 /* For the scan: gives its verdict to a device that is wedged. */
 struct scan;
-struct accel;
-void wedged_judge(struct scan *scan, struct accel *accel);
+struct device;
+void wedged_judge(struct scan *scan, struct device *device);

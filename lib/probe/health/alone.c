@@ -2,64 +2,64 @@
 
 #include <stdio.h>
 
+#include "health/report.h"
 #include "model/tags.h"
-#include "probe/health/report.h"
 
-void alone_free(struct ledger *ledger)
+void alone_free(struct health_state *health)
 {
-    if (ledger)
-        ledger_clear(ledger);
-    free(ledger);
+    if (health)
+        health_state_clear(health);
+    free(health);
 }
 
-static int read_log(struct root *root, struct ledger *ledger, struct moment now)
+static int read_log(struct root *root, struct health_state *health, struct moment now)
 {
     cleanup(kmsg_clear) struct kmsg_stream stream = { root_open_stream(root, KMSG_PATH) };
     bool is_live = root_is_live(root);
-    struct log_mark taken = ledger->log_mark;
+    struct log_mark taken = health->log_mark;
     struct log_entry entry;
     const char *line;
     int r = stream.fd;
 
-    ledger->log_reach = LOG_UNREAD;
+    health->log_reach = LOG_UNREAD;
     while (r >= 0 && (r = kmsg_next_line(&stream, &line)) == 0)
         if (log_parse(line, &entry) && !log_mark_covers(&taken, &entry.record))
-            r = ledger_take_entry(
-                ledger, &entry, is_live ? moment_of_record(&entry.record, now) : entry.record.usec);
+            r = health_state_add_log(
+                health, &entry, is_live ? moment_of_record(&entry.record, now) : entry.record.usec);
     if (r == -EAGAIN || r == -ENODATA)
-        ledger_caught_up(ledger, r == -ENODATA || !stream.lacks_start);
+        health_state_caught_up(health, r == -ENODATA || !stream.lacks_start);
     return r == -ENOMEM ? r : 0;
 }
 
 /* The log needs the look to say which devices there are, and the look may then refute the log. */
-static int take(struct probe *probe, struct ledger *ledger, json_object *evidence,
+static int take(struct probe *probe, struct health_state *health, json_object *evidence,
                 json_object *profile, struct moment now)
 {
-    int r = ledger_take_look(ledger, profile, evidence, probe->config, now);
+    int r = health_state_update(health, profile, evidence, probe->config, now);
 
-    if (r < 0 || !log_matters(profile) || (r = read_log(probe->root, ledger, now)) < 0)
+    if (r < 0 || !log_matters(profile) || (r = read_log(probe->root, health, now)) < 0)
         return r;
     return root_is_live(probe->root)
-               ? ledger_take_look(ledger, profile, evidence, probe->config, now)
+               ? health_state_update(health, profile, evidence, probe->config, now)
                : 0;
 }
 
-int alone_judge(struct probe *probe, const struct config *config, struct ledger **ledger,
+int alone_judge(struct probe *probe, const struct config *config, struct health_state **health,
                 json_object *evidence, json_object *profile)
 {
     struct moment now = moment_now();
 
-    if (!*ledger && !(*ledger = calloc(1, sizeof **ledger)))
+    if (!*health && !(*health = calloc(1, sizeof **health)))
         return -ENOMEM;
-    (*ledger)->is_one_look = true;
+    (*health)->is_one_look = true;
     if (!evidence || !root_is_live(probe->root))
         now.wall_usec = 0;
 
-    int r = evidence ? take(probe, *ledger, evidence, profile, now) : 0;
-    r = r ?: report_devices(*ledger, profile);
+    int r = evidence ? take(probe, *health, evidence, profile, now) : 0;
+    r = r ?: report_devices(*health, profile);
     if (r == 0 && config->expectations.count)
         r = tags_derive(profile);
-    return r ?: report_machine(*ledger, config, profile, now) ?: tags_derive(profile);
+    return r ?: report_machine(*health, config, profile, now) ?: tags_derive(profile);
 }
 
 /* What follows "pid=N, name=NAME", or "". The name may have commas of its own. */

@@ -4,15 +4,15 @@
 #include "probe/context.h"
 
 /* Holds what one look leaves for the next. Accepts NULL. */
-struct ledger;
-void alone_free(struct ledger *ledger);
+struct health_state;
+void alone_free(struct health_state *health);
 
 /*
  * Sets the health of a profile from its `evidence` (see checks.h; NULL for a loaded profile), and
  * derives its tags again. *ledger may be NULL at first. A replay has no clock, so its findings are
  * dated from the boot: the same tree always gives the same profile.
  */
-int alone_judge(struct probe *probe, const struct config *config, struct ledger **ledger,
+int alone_judge(struct probe *probe, const struct config *config, struct health_state **health,
                 json_object *evidence, json_object *profile);
 
 /*

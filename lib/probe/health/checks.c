@@ -1,8 +1,8 @@
 #include "probe/health/checks.h"
 
+#include "device/drivers.h"
 #include "model/health.h"
 #include "model/reasons.h"
-#include "probe/accel/drivers.h"
 #include "probe/health/pcie.h"
 #include "probe/power.h"
 

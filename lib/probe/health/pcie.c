@@ -2,8 +2,8 @@
 
 #include <inttypes.h>
 
-#include "probe/pci_address.h"
 #include "util/number.h"
+#include "util/pci_address.h"
 
 enum { MOST_HOPS = 12, WIDEST_LINK = 32, VENDOR_QEMU = 0x1b36, VENDOR_VMWARE = 0x15ad };
 
@@ -183,7 +183,7 @@ void pcie_check(struct checkup *checkup, const struct care *care, bool is_portab
 
 /* Only of the classes that accelerators have: displays, coprocessors and processing accelerators.
  */
-static bool parse_arrival(const char *message, struct log_news *news)
+static bool parse_arrival(const char *message, struct log_message *parsed)
 {
     static const struct log_phrase phrases[] = {
         { "?????:????? type 00 class 0x03*" },
@@ -192,14 +192,14 @@ static bool parse_arrival(const char *message, struct log_news *news)
         { 0 },
     };
 
-    return news->arrived = log_match(message, phrases, news);
+    return parsed->arrived = log_match(message, phrases, parsed);
 }
 
 /*
  * The kernel limits the rate of these lines, and they do not say which error it was. So all but a
  * fatal one are only notices, and the counters decide.
  */
-bool pcie_parse_log(const char *line, struct log_news *news)
+bool pcie_parse_log(const char *line, struct log_message *parsed)
 {
     static const struct log_phrase phrases[] = {
         { "Correct*", FINDING_LINK_NOTICE, .detail = "PCIe, corrected" },
@@ -207,10 +207,10 @@ bool pcie_parse_log(const char *line, struct log_news *news)
         { "Uncorrect* (Fatal)*", FINDING_PCIE_FATAL, .detail = "AER" },
         { 0 },
     };
-    const char *message = log_skip_device(line, NULL, news->bus_id);
+    const char *message = log_skip_device(line, NULL, parsed->bus_id);
 
-    if (startswith(line, "pci ") && parse_arrival(message, news))
+    if (startswith(line, "pci ") && parse_arrival(message, parsed))
         return true;
     message = log_skip(message, "AER: ") ?: message;
-    return log_match(log_skip(message, "PCIe Bus Error: severity="), phrases, news);
+    return log_match(log_skip(message, "PCIe Bus Error: severity="), phrases, parsed);
 }

@@ -9,4 +9,4 @@ void pcie_check(struct checkup *checkup, const struct care *care, bool is_portab
 /* Names in the result's `root_port` the topmost bridge above the device, if there is one. */
 void pcie_note_root_port(struct checkup *checkup);
 
-bool pcie_parse_log(const char *line, struct log_news *news);
+bool pcie_parse_log(const char *line, struct log_message *parsed);

@@ -1,6 +1,6 @@
 #include "probe/readings/lane.h"
 
-#include "probe/accel/drivers.h"
+#include "device/drivers.h"
 
 /* Our own reads make a device look a little busy. */
 enum { IN_USE_PERCENT = 10 };
@@ -60,28 +60,29 @@ static bool owns_node(const struct lane *lane, const struct strv *own, const cha
     return strv_contains(own, node);
 }
 
-static int take_holders(struct lane *lane, const struct census *census)
+static int take_holders(struct lane *lane, const struct drm_clients *clients)
 {
     const struct gauge *gauge = &lane->pass.gauge;
     struct pass_order *order = &lane->order;
 
     /* The profile names only the nodes that computing needs. */
     cleanup(strv_clear) struct strv own = root_list(gauge->root, GAUGE_FILE(gauge, "drm"), "");
-    order->holders = calloc(census->n_holders, sizeof *order->holders);
+    order->holders = calloc(clients->n_holders, sizeof *order->holders);
     if (!order->holders)
         return -ENOMEM;
-    for (size_t i = 0; i < census->n_holders; i++)
-        if (owns_node(lane, &own, census->holders[i].node))
-            order->holders[order->n_holders++] = census->holders[i];
+    for (size_t i = 0; i < clients->n_holders; i++)
+        if (owns_node(lane, &own, clients->holders[i].node))
+            order->holders[order->n_holders++] = clients->holders[i];
     return 0;
 }
 
-int lane_start(struct lane *lane, const struct census *census)
+int lane_start(struct lane *lane, const struct drm_clients *clients)
 {
     free(lane->order.holders);
     lane->order = (struct pass_order){ parts_to_read(lane) };
 
-    int r = lane->order.parts & PASS_CLIENTS && census->n_holders ? take_holders(lane, census) : 0;
+    int r =
+        lane->order.parts & PASS_CLIENTS && clients->n_holders ? take_holders(lane, clients) : 0;
     if (r == 0 && lane->worker.start && lane->order.parts)
         r = worker_order(&lane->worker, &lane->pass, &lane->order);
     else if (r == 0)
@@ -113,10 +114,11 @@ static int take_helper_processes(struct lane *lane)
     return r;
 }
 
-static int report_processes(struct lane *lane, const struct census *census, json_object *reading)
+static int report_processes(struct lane *lane, const struct drm_clients *clients,
+                            json_object *reading)
 {
     bool by_helper = lane->gauges->helper_lists_processes;
-    bool hidden = by_helper ? doc_int(lane->answer, "processes_hidden") : census->hidden;
+    bool hidden = by_helper ? doc_int(lane->answer, "processes_hidden") : clients->hidden;
 
     int r = by_helper && doc_get(lane->answer, "processes") ? take_helper_processes(lane) : 0;
     if (r == 0 && lane->pass.processes)
@@ -141,7 +143,7 @@ static int report_values(struct lane *lane, json_object *reading)
                             : 0;
 }
 
-int lane_report(struct lane *lane, const struct census *census, json_object *reading)
+int lane_report(struct lane *lane, const struct drm_clients *clients, json_object *reading)
 {
     int r = lane->access == ACCESS_ASLEEP ? doc_set_bool(reading, "asleep", true) : 0;
 
@@ -162,5 +164,5 @@ int lane_report(struct lane *lane, const struct census *census, json_object *rea
                        sample_get(&lane->pass.gauge.sample, METRIC_BUSY) >= IN_USE_PERCENT ||
                            doc_int(lane->answer, "compute_processes"),
                        now_usec(CLOCK_MONOTONIC));
-    return r == 0 && lane->with_processes ? report_processes(lane, census, reading) : r;
+    return r == 0 && lane->with_processes ? report_processes(lane, clients, reading) : r;
 }

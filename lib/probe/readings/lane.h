@@ -1,7 +1,7 @@
 /* One device's part in a sample: what its files, its clients and the helper say, put together. */
 #pragma once
 
-#include "probe/accel/driver.h"
+#include "device/driver.h"
 #include "probe/readings/worker.h"
 
 struct lane {
@@ -39,7 +39,7 @@ struct lane *lane_new(json_object *device, struct root *root, struct worker work
 void lane_free(struct lane *lane);
 
 /* Begins to read its files. Without a worker, lane_report() finishes that. */
-int lane_start(struct lane *lane, const struct census *census);
+int lane_start(struct lane *lane, const struct drm_clients *clients);
 
 /* The reading, from what has come by now. */
-int lane_report(struct lane *lane, const struct census *census, json_object *reading);
+int lane_report(struct lane *lane, const struct drm_clients *clients, json_object *reading);

@@ -15,7 +15,7 @@ struct meter {
     int hangup_fd;
     struct lane *lanes; /* also those of devices that are gone, while their workers are stuck */
     struct sessions sessions;
-    struct census census;
+    struct drm_clients clients;
     json_object *devices; /* of the last request */
 };
 
@@ -50,7 +50,7 @@ void meter_free(struct meter *meter)
     meter_let_go(meter);
     for (struct lane *lane; (lane = meter->lanes); lane_free(lane))
         meter->lanes = lane->next;
-    census_clear(&meter->census);
+    drm_clients_clear(&meter->clients);
     json_object_put(meter->devices);
     root_free(meter->root);
     free(meter->root_folder);
@@ -177,10 +177,10 @@ static int start_lanes(struct meter *meter, json_object *request)
         if (is_live && has_question && lane->access == ACCESS_READ && doc_bool(request, "tools"))
             sessions_ask(&meter->sessions, meter->helper, lane);
         if (lane->with_processes && !by_helper && !census_taken) {
-            r = census_take(&meter->census, meter->root);
+            r = drm_clients_take(&meter->clients, meter->root);
             census_taken = true;
         }
-        r = r ?: lane_start(lane, &meter->census);
+        r = r ?: lane_start(lane, &meter->clients);
     }
     return r;
 }
@@ -258,7 +258,7 @@ static int write_reply(struct meter *meter, json_object *request, json_object *r
         struct lane *lane = find_lane(meter, reading);
 
         if (r == 0 && lane)
-            r = lane_report(lane, &meter->census, reading);
+            r = lane_report(lane, &meter->clients, reading);
         if (r == 0 && lane && lane->answer && doc_get(reply, "answers"))
             r = add_answer(doc_get(reply, "answers"), lane);
     }

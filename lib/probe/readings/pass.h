@@ -1,8 +1,8 @@
 /* One pass over a device's files and clients, with what it needs of the last to give rates. */
 #pragma once
 
+#include "device/drm_usage.h"
 #include "probe/readings/rest.h"
-#include "probe/readings/users.h"
 
 enum pass_parts {
     PASS_QUIET_FILES = 1 << 0,

@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "probe/readings/gauge.h"
+#include "device/sampler.h"
 
 enum access { ACCESS_READ, ACCESS_RESTING, ACCESS_ASLEEP };
 

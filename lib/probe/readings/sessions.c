@@ -1,8 +1,8 @@
 #include "probe/readings/sessions.h"
 
 #include "probe/helper.h"
-#include "probe/pci_address.h"
 #include "probe/power.h"
+#include "util/pci_address.h"
 
 #define END_WAIT_USEC (20 * USEC_PER_MSEC)
 

@@ -1,10 +1,10 @@
 #include "probe/sensors/accelerators.h"
 
+#include "device/drivers.h"
 #include "model/reasons.h"
-#include "probe/accel/drivers.h"
-#include "probe/pci_address.h"
 #include "probe/power.h"
 #include "probe/sensors/hwmon.h"
+#include "util/pci_address.h"
 
 enum access { MAY_READ, RESTING, ASLEEP };
 

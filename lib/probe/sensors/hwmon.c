@@ -1,6 +1,6 @@
 #include "probe/sensors/hwmon.h"
 
-#include "probe/accel/drivers.h"
+#include "device/drivers.h"
 
 #define HWMON_FOLDER "/sys/class/hwmon"
 

@@ -1,6 +1,6 @@
 #include "probe/sensors/throttle.h"
 
-#include "probe/cpu/cpu.h"
+#include "host/cpu.h"
 
 #define SENSOR_ID "cpu-throttle"
 

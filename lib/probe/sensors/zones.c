@@ -1,6 +1,6 @@
 #include "probe/sensors/zones.h"
 
-#include "probe/host.h"
+#include "host/host.h"
 
 /* A fan, or a notice such as Jetson's that the case is hot to the touch. */
 static bool slows_nothing(const char *cooler)

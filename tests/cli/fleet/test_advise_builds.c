@@ -1,7 +1,7 @@
 /* The build that is advised, the choice between unlike devices, and their replay. */
 #include "client/advice/advice.h"
 #include "client/record.h"
-#include "probe/runtimes/visible.h"
+#include "runtimes/visible.h"
 #include "tests/support/machine.h"
 
 #define ADVISE "hwprobectl --root m advise --json"

@@ -1,5 +1,5 @@
 /* What the files of an installed ROCm say. */
-#include "probe/runtimes/rocm.h"
+#include "runtimes/rocm.h"
 #include "tests/support/machine.h"
 
 static struct rocm find(void)

@@ -1,0 +1,115 @@
+#include "daemon/health/health.h"
+
+#include "daemon/log.h"
+#include "daemon/timer.h"
+
+/* However the log floods: five changes a second at most, and one for counts alone. */
+#define NEWS_GAP_USEC (200 * USEC_PER_MSEC)
+#define COUNT_GAP_USEC USEC_PER_SEC
+#define BURST_USEC (20 * USEC_PER_MSEC)
+
+static void on_entry(void *userdata, bool is_news, bool is_grave)
+{
+    struct health_updater *updater = userdata;
+    uint64_t due = MAX(now_usec(CLOCK_MONOTONIC) + BURST_USEC,
+                       updater->last_told + (is_news ? NEWS_GAP_USEC : COUNT_GAP_USEC));
+
+    updater->has_news |= is_news;
+    updater->is_grave |= is_grave;
+    if (!updater->log_due || due < updater->log_due)
+        timer_set(updater->log_timer, updater->log_due = due);
+}
+
+/* Counts alone reach the disk with the next check. */
+static int on_log_timer(sd_event_source *source, uint64_t usec, void *userdata)
+{
+    struct health_updater *updater = userdata;
+    bool has_news = updater->has_news, is_grave = updater->is_grave;
+
+    updater->last_told = now_usec(CLOCK_MONOTONIC);
+    updater->log_due = 0;
+    updater->has_news = updater->is_grave = false;
+    updater->on_need(updater->userdata, HEALTH_PUBLISH | (is_grave ? HEALTH_ASK_TOOLS : 0));
+    if (has_news)
+        state_file_save(&updater->file, &updater->machine->health);
+    return 0;
+}
+
+static int on_debounce_timer(sd_event_source *source, uint64_t usec, void *userdata)
+{
+    struct health_updater *updater = userdata;
+
+    updater->on_need(updater->userdata, HEALTH_CHECK);
+    return 0;
+}
+
+static void take_look(struct health_updater *updater, json_object *evidence)
+{
+    struct machine *machine = updater->machine;
+
+    int r = health_state_update(&machine->health, machine->probe.previous, evidence,
+                                &machine->config, moment_now());
+    if (r < 0)
+        log_line(LOG_ERR, "Cannot judge the machine's health: %s", strerror(-r));
+}
+
+void health_updater_take_scan(struct health_updater *updater, json_object *evidence)
+{
+    struct health_state *health = &updater->machine->health;
+
+    if (evidence)
+        take_look(updater, evidence);
+    /* The first word on health waits for the log, so that no gate opens on a fault from before. */
+    kmsg_reader_follow(&updater->reader, !updater->has_looked);
+    /* Once more, so that old notices age before anyone hears of them. */
+    if (evidence && !updater->has_looked)
+        take_look(updater, evidence);
+    updater->has_looked = true;
+
+    int64_t debounce_usec =
+        machine_override(updater->machine) ? 0 : health_state_next_debounce(health);
+    if (debounce_usec)
+        timer_set(updater->debounce_timer, (uint64_t)debounce_usec);
+    else
+        timer_stop(updater->debounce_timer);
+    if (evidence)
+        state_file_save(&updater->file, health);
+}
+
+int health_updater_acknowledge(struct health_updater *updater, const char *id)
+{
+    int cleared = health_state_acknowledge(&updater->machine->health, id);
+
+    if (cleared < 0)
+        return cleared;
+    log_line(LOG_NOTICE, "Acknowledged %s, which cleared %d finding%s.", id, cleared,
+             cleared == 1 ? "" : "s");
+    state_file_save(&updater->file, &updater->machine->health);
+    updater->on_need(updater->userdata, HEALTH_PUBLISH_NOW);
+    return cleared;
+}
+
+int health_updater_init(struct health_updater *updater)
+{
+    struct machine *machine = updater->machine;
+
+    updater->reader = (struct kmsg_reader){ machine, on_entry, updater };
+    updater->file.folder = machine->options.state_folder;
+    state_file_load(&updater->file, &machine->health);
+
+    int r = timer_new(machine->event, on_log_timer, updater, &updater->log_timer);
+    if (r < 0 ||
+        (r = timer_new(machine->event, on_debounce_timer, updater, &updater->debounce_timer)) < 0)
+        return r;
+    return kmsg_reader_init(&updater->reader);
+}
+
+void health_updater_clear(struct health_updater *updater)
+{
+    if (updater->has_looked && !machine_override(updater->machine))
+        state_file_save(&updater->file, &updater->machine->health);
+    kmsg_reader_clear(&updater->reader);
+    state_file_clear(&updater->file);
+    sd_event_source_unref(updater->log_timer);
+    sd_event_source_unref(updater->debounce_timer);
+}

@@ -1,0 +1,81 @@
+#include "daemon/health/state_file.h"
+
+#include <limits.h>
+#include <stdio.h>
+
+#include "daemon/log.h"
+#include "health/store.h"
+#include "util/file.h"
+
+#define STATE_FILE "health.json"
+
+enum { LIMIT_STATE = 16 * MIB };
+
+static const char *path_of(const struct state_file *file, const char *name, char path[PATH_MAX])
+{
+    return text_format(path, PATH_MAX, "%s/%s", file->folder, name);
+}
+
+/* A daemon that was killed in the middle of a write leaves its temporary file. */
+static void remove_leftovers(const struct state_file *file)
+{
+    cleanup(strv_clear) struct strv names = { 0 };
+    char path[PATH_MAX];
+
+    file_list(file->folder, "." STATE_FILE ".tmp", &names);
+    STRV_FOREACH (name, &names)
+        unlink(path_of(file, name, path));
+}
+
+void state_file_load(struct state_file *file, struct health_state *health)
+{
+    cleanup(freep) char *text = NULL;
+    char path[PATH_MAX], aside[PATH_MAX];
+    struct error error = { "" };
+
+    health->remembers = file->folder;
+    if (!file->folder)
+        return;
+    remove_leftovers(file);
+
+    int r = file_read_text(path_of(file, STATE_FILE, path), LIMIT_STATE, &error, &text);
+    if (r == -ENOENT)
+        return;
+    if (r == 0 && (r = store_parse(text, &error, health)) < 0)
+        error_format(&error, "%s: %s", path, error_text(&error, r));
+    if (r == 0) {
+        file->saved = store_format(health);
+        return;
+    }
+
+    bool kept = rename(path, path_of(file, STATE_FILE ".bad", aside)) == 0;
+    log_line(LOG_WARNING, "Starting with no memory of devices or faults: %s.%s", error.message,
+             kept ? " The file is now " STATE_FILE ".bad." : "");
+}
+
+void state_file_save(struct state_file *file, const struct health_state *health)
+{
+    if (!file->folder || (!file->saved && !health->inventory.count && !health->machine.n_entries))
+        return;
+
+    cleanup(doc_freep) json_object *doc = store_format(health);
+    if (doc && json_object_equal(doc, file->saved))
+        return;
+
+    cleanup(freep) char *text = doc ? doc_format_pretty(doc) : NULL;
+    char path[PATH_MAX];
+
+    path_of(file, STATE_FILE, path);
+    int r = text ? file_make_folders(file->folder) ?: file_replace(path, text) : -ENOMEM;
+    if (r == 0)
+        doc_replace(&file->saved, steal(doc));
+    else if (r != file->failure)
+        log_line(LOG_WARNING, "Cannot write %s, so a restart would forget what is new: %s", path,
+                 strerror(-r));
+    file->failure = r;
+}
+
+void state_file_clear(struct state_file *file)
+{
+    doc_replace(&file->saved, NULL);
+}

@@ -1,0 +1,17 @@
+device_sources = files(
+  'bars.c',
+  'dev_watch.c',
+  'device.c',
+  'diagnose.c',
+  'drivers.c',
+  'drm_clients.c',
+  'drm_usage.c',
+  'fdinfo.c',
+  'names.c',
+  'nodes.c',
+  'pci.c',
+  'plain.c',
+  'sampler.c',
+  'scan.c',
+  'soc.c',
+)

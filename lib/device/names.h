@@ -1,0 +1,6 @@
+/* Names for devices whose driver gave none: our table's, else udev's hwdb's, else the ids. */
+#pragma once
+
+#include "device/device.h"
+
+void names_fill(struct scan *scan);

@@ -1,0 +1,68 @@
+#include "drivers/amd/log.h"
+
+#include "util/text.h"
+
+/* A ring that cannot be reset is followed by a reset of the whole GPU, which has the last word. */
+static const struct log_phrase phrases[] = {
+    { "ring * timeout, *", FINDING_PROGRAM_ERROR, .detail = "a ring timed out" },
+    { "[Rr]ing * reset succeeded*", FINDING_DEVICE_RESET, .detail = "one ring" },
+    { "[Rr]ing * reset fail*", FINDING_DEVICE_RESET, .detail = "one ring" },
+    { "GPU reset begin!*", FINDING_DEVICE_RESET },
+    { "GPU reset(*) succeeded*", FINDING_DEVICE_RESET, .recovered = true },
+    { "device wedged, but recovered through reset*", FINDING_DEVICE_RESET, .recovered = true },
+    { "GPU reset(*) failed*", FINDING_WEDGED },
+    { "GPU reset end with ret = -*", FINDING_WEDGED },
+    /* Also said of an unused GPU that is too new for the kernel, so the card's past decides. */
+    { "Fatal error during GPU init*", FINDING_DRIVER_NOTICE, .detail = "it could not start it" },
+    { "device lost from bus!*", FINDING_OFF_THE_BUS },
+    { 0 },
+};
+
+static const struct log_phrase errors[] = {
+    { "uncorrectable hardware errors detected*", FINDING_HARDWARE_ERROR, .detail = "RAS" },
+    { "correctable hardware errors detected*", FINDING_MEMORY_CORRECTED, .detail = "RAS" },
+    { "deferred hardware errors detected*", FINDING_MEMORY_CONTAINED, .detail = "RAS" },
+    { 0 },
+};
+
+/* "{7}", the number of the event that a line belongs to, where the kernel has it. */
+static const char *skip_event(const char *message)
+{
+    int64_t unused;
+    const char *rest = log_skip(log_skip_number(log_skip(message, "{"), &unused), "}");
+
+    return rest ? rest + strspn(rest, " ") : message;
+}
+
+/* "socket: 4, die: 0, " before the count, where the kernel has it; the last comma comes and goes.
+ */
+static const char *skip_die(const char *message)
+{
+    int64_t unused;
+    const char *rest = log_skip(log_skip_number(log_skip(message, "socket: "), &unused), ", die: ");
+
+    rest = log_skip_number(rest, &unused);
+    return rest ? rest + strspn(rest, ", ") : message;
+}
+
+/* Without "new" the count is a sum, which the driver logs again whenever anyone asks for it. */
+static bool parse_errors(const char *message, struct log_message *parsed)
+{
+    int64_t count = 0;
+    const char *rest = log_skip(log_skip_number(skip_die(skip_event(message)), &count), " ");
+    const char *fresh = log_skip(rest, "new ");
+
+    parsed->total = fresh ? 0 : count;
+    return count > 0 && log_match(fresh ?: rest, errors, parsed);
+}
+
+bool amd_parse_log(const char *line, struct log_message *parsed)
+{
+    const char *message = log_skip_device(line, "amdgpu", parsed->bus_id);
+
+    /* Linux 6.1 logs a timeout without saying whose it is. */
+    if (!message && !startswith(line, "[drm:amdgpu_job_timedout"))
+        return log_match_start(line, "amdgpu", parsed);
+    message = log_skip_labels(message ?: line, "amdgpu: ");
+    return log_match(message, phrases, parsed) || parse_errors(message, parsed);
+}

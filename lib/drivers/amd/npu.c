@@ -1,0 +1,30 @@
+/* AMD's XDNA NPUs. */
+#include "device/drivers.h"
+#include "drivers/small_readings.h"
+
+// clang-format off
+static const struct pci_model models[] = {
+    { 0x1022, 0x1502, 0x1502, "AMD XDNA NPU" },
+    { 0x1022, 0x17f0, 0x17f0, "AMD XDNA2 NPU" },
+    { 0x1022, 0x17f2, 0x17f3 },
+    { 0x1022, 0x1b0b, 0x1b0c },
+    { 0 },
+};
+// clang-format on
+
+const struct driver driver_amd_npu = {
+    .vendor = "amd",
+    .kind = "npu",
+    .name = "AMD NPU",
+    .modules = "amdxdna",
+    .gauges = &amd_npu_gauges,
+    .pci_models = models,
+    .pci_vendors = { 0x1022 },
+    .known_by_module = true,
+    .cure = "It needs Linux 6.14 or later; then run: sudo modprobe amdxdna",
+    .class = "accel",
+    .api = "accel",
+    .name_file = "vbnv",
+    .firmware = "amdnpu",
+    .iommu_off = "amd_iommu=off iommu=off",
+};

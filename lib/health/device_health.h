@@ -1,0 +1,77 @@
+/* All that is remembered of one device, or of the machine, and the rules that open and clear it. */
+#pragma once
+
+#include "model/doc.h"
+#include "model/findings.h"
+
+/* The wall clock dates findings. The steady one, which nobody sets, times what lasts seconds. */
+struct moment {
+    int64_t wall_usec, steady_usec;
+};
+
+/* One kind of finding in one chart, whether or not it is open now. */
+struct tracked_finding {
+    enum finding finding;
+    int64_t since_usec, last_usec; /* by the wall clock */
+    int64_t count;                 /* 0 while it is closed */
+    int64_t level;                 /* above 0 while a check says that it holds */
+    int64_t accepted_level;
+    int64_t total, logged_total;           /* the counter's last value, and the log's word for it */
+    int64_t cured_usec, cured_before_usec; /* the last two times that its action cleared it */
+    char detail[320];
+
+    /* These are not saved. The times are by the steady clock. */
+    int64_t debounce_usec; /* when it opens if it lasts; 0 if it is not waiting */
+    int64_t mark, mark_usec;
+    int64_t peak;
+};
+
+/* How well a device has worked. In part: another driver stood in for its own, as nouveau does. */
+enum { WORKED_NEVER, WORKED_IN_PART, WORKED_FULLY };
+
+struct device_health {
+    char id[96], name[128], vendor[32], kind[32], bus_id[32], pci_id[16], uuid[97];
+    char root_port[32];
+    int64_t fixed;                       /* true or false */
+    int64_t worked, worked_in_this_boot; /* at its best */
+    int64_t binding;
+    struct tracked_finding *entries;
+    size_t n_entries;
+
+    /* These are not saved. */
+    bool present, was_checked;
+};
+
+#define TRACKED_FOREACH(tracked_, health)                                                          \
+    for (struct tracked_finding * (tracked_) = (health)->entries;                                  \
+         (tracked_) && (tracked_) < (health)->entries + (health)->n_entries; (tracked_)++)
+
+void device_health_clear(struct device_health *health);
+
+/* The first gives NULL if there is none, and the second only without memory. */
+struct tracked_finding *device_health_find(const struct device_health *health,
+                                           enum finding finding);
+struct tracked_finding *device_health_track(struct device_health *health, enum finding finding);
+
+/* It has happened once more. The third time in a week, after two cures, it also escalates. */
+int device_health_raise(struct device_health *health, enum finding finding, const char *detail,
+                        int64_t wall_usec);
+
+/* Closes a finding without counting that as a cure. */
+void device_health_close(struct device_health *health, enum finding finding);
+
+/* Cures what a reset cures, unless it has happened again since `before_usec`. */
+void device_health_was_reset(struct device_health *health, int64_t before_usec, int64_t wall_usec);
+void device_health_was_rebooted(struct device_health *health, int64_t wall_usec);
+
+/* The log tells of a reset at that time, which is no cure for what a counter has shown since. */
+void device_health_log_says_reset(struct device_health *health, int64_t wall_usec);
+
+/* Closes what the log said of an external device before it was plugged in again. */
+void device_health_was_replugged(struct device_health *health);
+
+/* Closes what has been quiet for long enough. */
+void device_health_age(struct device_health *health, int64_t wall_usec);
+
+/* Closes all but what the hardware still says, and returns how many findings that was. */
+int device_health_acknowledge(struct device_health *health);

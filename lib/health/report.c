@@ -1,0 +1,206 @@
+#include "health/report.h"
+
+#include "device/drivers.h"
+#include "health/observe.h"
+#include "model/classify.h"
+#include "model/condition.h"
+#include "model/health.h"
+
+/* With no pipe in it, since Nagios takes what follows a bar for figures. */
+static const char *reset_hint(json_object *device, char buffer[TEXT_SIZE])
+{
+    const struct care *care = drivers_find(device)->care;
+    const char *bus_id = doc_string(device, "bus_id"), *driver = doc_string(device, "driver");
+
+    if (!*bus_id || !*driver)
+        return "Reboot.";
+    return text_format(
+        buffer, TEXT_SIZE, "Reboot, or stop all that uses it and run: %s",
+        care && care->reset_command
+            ? TEXT("sudo %s %s", care->reset_command, bus_id)
+            : TEXT("sudo tee /sys/bus/pci/drivers/%s/{unbind,bind} <<<%s", driver, bus_id));
+}
+
+static const char *service_hint(enum finding finding)
+{
+    switch (finding) {
+    case FINDING_MISSING:
+        return "Check its seating and power.";
+    case FINDING_LINK_NARROW:
+    case FINDING_PCIE_ERROR_RATE:
+        return "Reseat the card, and check its riser and the slot's settings.";
+    case FINDING_SLOWDOWN:
+    case FINDING_THERMAL_SLOWDOWN:
+    case FINDING_POWER_BRAKE:
+    case FINDING_POWER_CABLE:
+        return "Check its cooling, its power cables and the power supplies.";
+    case FINDING_FABRIC_NOT_READY:
+    case FINDING_NO_FABRIC_MANAGER:
+        return "Check that the fabric's manager runs, and matches the driver's version.";
+    case FINDING_DRIVER_FAILED:
+    case FINDING_RECOVERY_MODE:
+        return "Its reason says what is wrong.";
+    case FINDING_EXPECTATION_UNMET:
+        return "Restore what is lacking, or change Expect in hwprobe.conf.";
+    default:
+        return "Have the hardware inspected.";
+    }
+}
+
+static const char *hint(enum finding finding, const char *id, json_object *device,
+                        char buffer[TEXT_SIZE])
+{
+    const struct finding_row *row = &findings[finding];
+    bool waits = row->clears == CLEARS_PERSON || (row->flags & FINDING_ACCEPTABLE);
+
+    if (row->action == ACTION_NONE)
+        return NULL;
+    if (row->action == ACTION_RESTART_JOB)
+        return "Run the job again if it failed. The device needs nothing.";
+    if (row->action == ACTION_RESET)
+        return reset_hint(device, buffer);
+    if (row->action == ACTION_REBOOT)
+        return "Reboot.";
+    if (!waits)
+        return service_hint(finding);
+    return text_format(buffer, TEXT_SIZE, "%s %s: sudo hwprobectl acknowledge %s",
+                       service_hint(finding),
+                       finding == FINDING_MISSING     ? "If it was taken out on purpose"
+                       : row->clears == CLEARS_PERSON ? "Afterwards"
+                                                      : "To accept it as it is",
+                       id);
+}
+
+static int add_finding(json_object *record, const struct tracked_finding *tracked, const char *id,
+                       json_object *device)
+{
+    const struct finding_row *row = &findings[tracked->finding];
+    json_object *finding = json_object_new_object();
+    bool is_open = tracked->count, may_worsen = !is_open && row->severity != SEVERITY_INFO;
+    char buffer[TEXT_SIZE];
+    int r = doc_get(record, "findings") ? 0 : doc_set(record, "findings", json_object_new_array());
+
+    keep_error(&r, doc_set_string(finding, "code", row->code));
+    keep_error(&r, doc_set_string(finding, "severity",
+                                  severity_name(is_open ? row->severity : SEVERITY_INFO)));
+    keep_error(&r, doc_set_string(finding, "subject", id));
+    keep_error(&r, doc_set_string(finding, "message",
+                                  TEXT("%s%s.%s", row->meaning,
+                                       tracked->detail[0] ? TEXT(" (%s)", tracked->detail) : "",
+                                       may_worsen ? " That is a fault only if it lasts." : "")));
+    keep_error(&r,
+               doc_set_string(finding, "action", action_name(is_open ? row->action : ACTION_NONE)));
+    keep_error(&r, doc_set_int(finding, "since_usec", tracked->since_usec));
+    keep_error(&r, doc_set_int(finding, "count", MAX(tracked->count, 1)));
+    if (is_open)
+        keep_error(
+            &r, doc_set_known_string(finding, "hint", hint(tracked->finding, id, device, buffer)));
+    return keep_error(&r, doc_append(doc_get(record, "findings"), finding));
+}
+
+/* In the table's order, so that the same findings always make the same document. */
+static int add_findings(const struct health_state *state, json_object *record,
+                        const struct device_health *health, const char *id, json_object *device)
+{
+    int r = 0;
+
+    for (enum finding finding = FINDING_COUNT - 1; finding > FINDING_NONE; finding--) {
+        const struct tracked_finding *tracked = device_health_find(health, finding);
+
+        if (tracked && (tracked->count || (state->is_one_look && tracked->debounce_usec)))
+            keep_error(&r, add_finding(record, tracked, id, device));
+    }
+    return r;
+}
+
+static int begin(json_object *record)
+{
+    json_object_object_del(record, "findings");
+    return doc_set_string(record, "health", health_name(HEALTH_OK));
+}
+
+int report_devices(const struct health_state *state, json_object *profile)
+{
+    int r = 0;
+
+    DOC_FOREACH (device, doc_get(profile, "accelerators")) {
+        const struct device_health *health =
+            inventory_find(&state->inventory, doc_string(device, "id"));
+
+        if (health && !profile_is_override(profile))
+            keep_error(&r,
+                       begin(device) ?: add_findings(state, device, health, health->id, device));
+        keep_error(&r, health_settle(device));
+    }
+    return r;
+}
+
+static int judge_expectations(struct health_state *state, const struct config *config,
+                              json_object *profile, struct moment now)
+{
+    char unmet[TEXT_SIZE] = "";
+
+    STRV_FOREACH (condition, &config->expectations) {
+        struct error why = { "" };
+        int r = condition_check(condition, profile, &why);
+
+        if (r == -ENOMEM)
+            return r;
+        if (r <= 0)
+            text_append(unmet, sizeof unmet, "; ", error_text(&why, -EINVAL));
+    }
+    return sightings_take_state(&state->machine, FINDING_EXPECTATION_UNMET, !!*unmet, unmet, now);
+}
+
+static int list_unchecked(const struct health_state *state, json_object *profile)
+{
+    cleanup(strv_clear) struct strv words = { 0 };
+    int r = 0;
+
+    if (log_matters(profile) && state->log_reach != LOG_READ)
+        r = strv_add(&words, state->log_reach == LOG_UNREAD ? "kernel_log" : "early_kernel_log");
+    if (!state->remembers)
+        keep_error(&r, strv_add(&words, "history"));
+    DOC_FOREACH (device, doc_get(profile, "accelerators")) {
+        json_object *result =
+            doc_get(doc_get(state->evidence, "subjects"), doc_string(device, "id"));
+
+        keep_error(&r, strv_add_words(&words, doc_string(result, "lacks")));
+    }
+    strv_sort_unique(&words);
+    json_object_object_del(profile, "unchecked");
+    return r || !words.count ? r : doc_set(profile, "unchecked", doc_new_strings(&words));
+}
+
+/* A saved profile's health is as it was saved. Only the expectations are this machine's own. */
+static int report_override(const struct health_state *state, json_object *profile)
+{
+    const struct tracked_finding *unmet =
+        device_health_find(&state->machine, FINDING_EXPECTATION_UNMET);
+    int r = 0;
+
+    if (unmet && unmet->count &&
+        !doc_find(doc_get(profile, "findings"), "code", findings[unmet->finding].code))
+        r = add_finding(profile, unmet, HEALTH_MACHINE, NULL);
+    return r ?: health_settle(profile);
+}
+
+int report_machine(struct health_state *state, const struct config *config, json_object *profile,
+                   struct moment now)
+{
+    int r = judge_expectations(state, config, profile, now);
+
+    if (r < 0 || profile_is_override(profile))
+        return r ?: report_override(state, profile);
+
+    r = begin(profile) ?: add_findings(state, profile, &state->machine, HEALTH_MACHINE, NULL);
+    INVENTORY_FOREACH (health, &state->inventory) {
+        const struct tracked_finding *missing = device_health_find(health, FINDING_MISSING);
+
+        /* After a renumbering two can have had one address, and an export must not repeat it. */
+        if (missing && missing->count &&
+            !doc_find(doc_get(profile, "findings"), "subject", health->id))
+            keep_error(&r, add_finding(profile, missing, health->id, NULL));
+    }
+    return r ?: list_unchecked(state, profile) ?: health_settle(profile);
+}

@@ -1,0 +1,12 @@
+/* Writes what the ledger holds into a profile. An Expect may ask about devices' health and about
+ * own tags, and those about the machine's health, so the tags are derived between the two steps. */
+#pragma once
+
+#include "health/health_state.h"
+
+/* Sets `health` and `findings` of each accelerator. */
+int report_devices(const struct health_state *state, json_object *profile);
+
+/* Judges the expectations, and sets the profile's `health`, `findings` and `unchecked`. */
+int report_machine(struct health_state *state, const struct config *config, json_object *profile,
+                   struct moment now);

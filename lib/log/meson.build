@@ -1,0 +1,5 @@
+log_sources = files(
+  'kmsg.c',
+  'line.c',
+  'parsers.c',
+)

@@ -1,6 +1,0 @@
-/* Names for devices whose driver gave none: our table's, else udev's hwdb's, else the ids. */
-#pragma once
-
-#include "probe/accel/accel.h"
-
-void names_fill(struct scan *scan);

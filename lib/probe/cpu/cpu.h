@@ -1,8 +1,0 @@
-#pragma once
-
-#include "model/doc.h"
-#include "probe/cpu/cpuinfo.h"
-#include "util/root.h"
-
-/* Sets arch, board, cpu_model, the flags, the counts and the clusters. */
-int probe_cpu(struct root *root, json_object *facts, struct cpuset *ret_online);

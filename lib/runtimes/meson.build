@@ -1,0 +1,16 @@
+runtimes_sources = files(
+  'amd.c',
+  'environment.c',
+  'gpu_nodes.c',
+  'installed.c',
+  'intel.c',
+  'libraries.c',
+  'nvidia.c',
+  'planner.c',
+  'rocm.c',
+  'variables.c',
+  'versions.c',
+  'visible.c',
+  'visible_names.c',
+  'vulkan.c',
+)
