@@ -41,33 +41,30 @@ add_project_arguments(
 
 json_c = dependency('json-c', version: '>= 0.13', include_type: 'system')
 libdl = cc.find_library('dl', required: false)
+threads = dependency('threads')
 
 # The library and hwprobectl load libsystemd only when they use it.
-client_dependencies = [json_c, libdl, dependency('threads'),
-  libsystemd.partial_dependency(compile_args: true)]
+client_dependencies = [json_c, libdl, threads, libsystemd.partial_dependency(compile_args: true)]
 
 includes = include_directories('.', 'lib')
 
 pages = []
 
 subdir('lib')
+subdir('worker')
 subdir('python')
 
-# A wheel is the Python module with the library and its helpers beside it, and has no links.
-helper_dir = wheel ? python_package_dir : libexec_dir
+# A wheel is the Python module with the library and its worker beside it, and has no links.
+worker_dir = wheel ? python_package_dir : libexec_dir
 library_place = wheel ? {'install_dir': python_package_dir} : {'version': '0.2.0'}
 
-# Programs are made here, side by side, so that each finds its helper without being installed.
-helper = executable('hwprobe-query', helper_sources, include_directories: includes,
-  dependencies: [libdl, dependency('threads')], install: true, install_dir: helper_dir)
+# Programs are made here, side by side, so that each finds the worker without being installed.
+executable('hwprobe-worker', worker_sources, include_directories: includes, link_with: core,
+  dependencies: [json_c, libdl, threads], install: true, install_dir: worker_dir)
 
-executable('hwprobe-meter', meter_sources, include_directories: includes, link_with: probe,
-  dependencies: [json_c, dependency('threads')], install: true, install_dir: helper_dir)
-
-# It is never unloaded, since a thread of its own may still be held by a driver.
-libhwprobe = shared_library('hwprobe', link_whole: client, link_with: probe,
+libhwprobe = shared_library('hwprobe', link_whole: client, link_with: core,
   dependencies: client_dependencies, kwargs: library_place,
-  link_args: ['-Wl,--version-script=' + symbol_list, '-Wl,-z,nodelete'],
+  link_args: ['-Wl,--version-script=' + symbol_list],
   link_depends: symbol_list, install: true)
 
 if wheel
@@ -78,6 +75,9 @@ subdir('cli')
 hwprobectl = executable('hwprobectl', cli_sources, include_directories: includes,
   dependencies: [client_dependencies, cli_dependencies], link_with: client, install: true)
 
+executable('hwprobe-cuda', cuda_sources, dependencies: libdl, install: true,
+  install_dir: libexec_dir)
+
 install_headers('lib/client/hwprobe.h')
 install_data('lib/client/example.c', install_dir: doc_dir)
 import('pkgconfig').generate(name: 'hwprobe', filebase: 'hwprobe',
@@ -87,7 +87,7 @@ import('pkgconfig').generate(name: 'hwprobe', filebase: 'hwprobe',
 if have_bus
   subdir('daemon')
   hwprobed = executable('hwprobed', daemon_sources, include_directories: includes,
-    dependencies: [json_c, libsystemd, libudev, libnl_genl], link_with: probe,
+    dependencies: [json_c, libsystemd, libudev, libnl_genl], link_with: core,
     install: true, install_dir: sbin_dir)
   subdir('dbus')
   subdir('systemd')

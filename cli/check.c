@@ -1,4 +1,4 @@
-#include "cli/judge.h"
+#include "cli/condition.h"
 
 static int run(struct cli *cli)
 {

@@ -35,6 +35,7 @@ struct verb {
     bool like_env;     /* every error is 125, which leaves the lower ones to a command */
     bool skip_sensors; /* its answer depends neither on the heat... */
     bool skip_windows; /* ...nor on devices that only Windows sees, which are slow to ask for */
+    bool takes_readings;
 };
 
 #define DECLARE_VERB(name) extern const struct verb verb_##name;

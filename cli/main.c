@@ -1,6 +1,5 @@
 /* The command line: which verb, with which options. */
 #include "cli/cli.h"
-#include "cli/forked_look.h"
 #include "cli/help.h"
 #include "util/child.h"
 
@@ -114,11 +113,11 @@ static int check_options(const struct cli *cli)
 }
 
 /* For hwprobe_need_only(). A verb may narrow it further. */
-static const char *needs_of(const struct verb *verb)
+static const char *needs_of(const struct verb *verb, char buffer[TEXT_SIZE])
 {
-    if (verb->skip_windows)
-        return verb->skip_sensors ? "" : "thermal_state";
-    return verb->skip_sensors ? "accelerators" : NULL;
+    return text_format(buffer, TEXT_SIZE, "%s %s %s", verb->skip_windows ? "" : "accelerators",
+                       verb->skip_sensors ? "" : "thermal_state",
+                       verb->takes_readings ? "readings" : "");
 }
 
 static int choose_source(struct cli *cli)
@@ -140,11 +139,8 @@ static int choose_source(struct cli *cli)
         r = hwprobe_use_local(cli->context);
     r = r ?: hwprobe_set_config(cli->context, config);
     r = r ?: hwprobe_set_python(cli->context, cli->python);
-    r = r ?: hwprobe_need_only(cli->context, needs_of(cli->verb));
-    if (r < 0)
-        return cli_error(cli, r);
-    forked_look_install(cli->context);
-    return CARRY_ON;
+    r = r ?: hwprobe_need_only(cli->context, needs_of(cli->verb, (char[TEXT_SIZE]){ 0 }));
+    return r < 0 ? cli_error(cli, r) : CARRY_ON;
 }
 
 static int apply_options(struct cli *cli)

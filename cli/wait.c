@@ -1,4 +1,4 @@
-#include "cli/judge.h"
+#include "cli/condition.h"
 #include "cli/profile_watch.h"
 #include "model/condition.h"
 #include "util/number.h"

@@ -4,8 +4,8 @@
 
 #include <systemd/sd-event.h>
 
-#include "health/health_state.h"
-#include "probe/sensors/sensors.h"
+#include "daemon/timer.h"
+#include "monitor/monitor.h"
 
 struct options {
     const char *root;
@@ -19,18 +19,20 @@ struct options {
 struct machine {
     struct options options;
     struct config config;
-    struct probe probe;     /* `previous` is the newest scan */
-    struct sensors sensors; /* the newest sample */
-    struct health_state health;
+    struct monitor *monitor;
     sd_event *event;
-
-    /* What the tools said for the last readings, by topic, and when; or NULL. */
-    json_object *session_answers;
-    uint64_t session_usec;
+    sd_event_source *dispatch_timer; /* calls monitor_dispatch() */
 };
 
 /* The profile file that stands in for the machine, or NULL. */
 static inline const char *machine_override(const struct machine *machine)
 {
     return machine->options.profile ?: machine->config.profile;
+}
+
+/* `needs` are of enum need. The results come through the pipeline. */
+static inline void machine_request(struct machine *machine, unsigned needs)
+{
+    monitor_request(machine->monitor, needs);
+    timer_set(machine->dispatch_timer, 0);
 }

@@ -10,6 +10,7 @@
 #include "daemon/settings.h"
 #include "daemon/watch/watch.h"
 #include "model/profile.h"
+#include "monitor/answers.h"
 
 #define STATE_FOLDER "/var/lib/hwprobe"
 
@@ -90,17 +91,28 @@ static int parse_options(int argc, char **argv, struct options *options)
 /* What the last daemon knew, so that a restart wakes no card and changes no tag. */
 static void recall(struct daemon *daemon)
 {
-    struct machine *machine = &daemon->machine;
-    const char *folder = machine->options.runtime_folder;
-    json_object *last = daemon->pipeline.judge.last = runtime_read(folder, "profile.json");
-    struct error unused;
+    const char *folder = daemon->machine.options.runtime_folder;
+    json_object *last = daemon->pipeline.last_profile = runtime_read(folder, "profile.json");
 
-    runtime_recall_alarms(folder, &machine->sensors);
-    if (!root_is_live(machine->probe.root))
-        return;
-    machine->probe.answers = runtime_read(folder, ANSWERS_FILE);
-    if (last && !profile_is_override(last))
-        profile_complete(last, &unused, &machine->probe.previous);
+    monitor_recall(daemon->machine.monitor, runtime_read(folder, ANSWERS_FILE),
+                   json_object_get(last));
+}
+
+static void warn(void *userdata, const char *message)
+{
+    log_line(LOG_WARNING, "%s", message);
+}
+
+static int open_monitor(struct machine *machine, struct error *error)
+{
+    int r =
+        monitor_new(machine->options.root, &machine->config, warn, NULL, error, &machine->monitor);
+
+    if (r == 0) {
+        machine->monitor->polls = true;
+        machine->monitor->override = machine_override(machine);
+    }
+    return r;
 }
 
 static int on_reload(sd_event_source *source, const struct signalfd_siginfo *info, void *userdata)
@@ -112,7 +124,8 @@ static int on_reload(sd_event_source *source, const struct signalfd_siginfo *inf
     if (r < 0)
         return log_failure(0, "Keeping the old settings: %s", error_text(&error, r));
     log_line(LOG_INFO, "Reloaded the settings.");
-    scanner_request(&daemon->pipeline.scanner, SCAN_ALL | SCAN_TOOLS);
+    daemon->machine.monitor->override = machine_override(&daemon->machine);
+    scanner_request(&daemon->pipeline.scanner, SCAN_ALL | NEED_FACTS);
     return 0;
 }
 
@@ -132,9 +145,11 @@ static int make_loop(struct daemon *daemon)
     sigaddset(&handled, SIGTERM);
     sigaddset(&handled, SIGINT);
     sigaddset(&handled, SIGHUP);
-    sigaddset(&handled, SIGCHLD);
+
     sigprocmask(SIG_BLOCK, &handled, NULL);
-    signal(SIGCHLD, SIG_DFL);
+
+    /* The kernel then reaps each worker, also one that leaves a driver much later. */
+    signal(SIGCHLD, SIG_IGN);
     signal(SIGPIPE, SIG_IGN);
 
     int r = sd_event_new(&daemon->machine.event);
@@ -153,11 +168,9 @@ static int start(struct daemon *daemon)
     struct watchers *watchers = &daemon->watchers;
     struct error error = { "" };
 
-    machine->probe.config = &machine->config;
-    machine->probe.helper = probe_find_helper(true);
-    int r = machine->probe.helper ? settings_load(machine, &error) : -ENOMEM;
-    if (r < 0 || (r = root_open(machine->options.root, &error, &machine->probe.root)) < 0 ||
-        (r = make_loop(daemon)) < 0)
+    int r = settings_load(machine, &error) ?: open_monitor(machine, &error) ?: make_loop(daemon);
+
+    if (r < 0)
         return log_failure(r, "%s", error_text(&error, r));
     if ((r = bus_connect(&daemon->bus, &daemon->pipeline)) < 0)
         return r;
@@ -168,7 +181,7 @@ static int start(struct daemon *daemon)
     watch_nodes(watchers);
     watch_resume(watchers, daemon->bus.object.bus);
     watch_wedges(watchers);
-    if (root_is_live(machine->probe.root))
+    if (root_is_live(machine->monitor->root))
         watch_thermal(watchers);
     recall(daemon);
     scanner_request(&daemon->pipeline.scanner, SCAN_ALL);
@@ -181,13 +194,12 @@ static void daemon_clear(struct daemon *daemon)
     watch_udev_clear(&daemon->watchers);
     watch_wedges_clear(&daemon->watchers);
     bus_clear(&daemon->bus);
+    sd_event_source_unref(daemon->machine.dispatch_timer);
     sd_event_unref(daemon->machine.event);
     watch_thermal_clear(&daemon->watchers);
     closep(&daemon->watchers.dev.fd);
     closep(&daemon->watchers.clock_fd);
-    sensors_clear(&daemon->machine.sensors);
-    health_state_clear(&daemon->machine.health);
-    probe_clear(&daemon->machine.probe);
+    monitor_free(daemon->machine.monitor);
     config_clear(&daemon->machine.config);
 }
 

@@ -3,17 +3,19 @@ daemon_sources = files(
   'bus/devices.c',
   'bus/encode.c',
   'bus/object.c',
+  'bus/reading_calls.c',
   'bus/waiters.c',
+  'health/acknowledge.c',
+  'health/health.c',
+  'health/kmsg_reader.c',
+  'health/state_file.c',
   'log.c',
   'main.c',
-  'pipeline/job.c',
-  'pipeline/judge.c',
   'pipeline/pipeline.c',
+  'pipeline/publication.c',
   'pipeline/publisher.c',
   'pipeline/runtime.c',
-  'pipeline/sampler.c',
   'pipeline/scanner.c',
-  'pipeline/stuck.c',
   'settings.c',
   'timer.c',
   'watch/nodes.c',
@@ -23,8 +25,4 @@ daemon_sources = files(
   'watch/wedges.c',
 )
 
-subdir('readings')
-
 install_data('hwprobe.conf', install_dir: join_paths(sysconf_dir, 'hwprobe'))
-
-subdir('health')

@@ -1,19 +1,20 @@
 /* hwprobe's own set-up: the daemon, the configuration, and the caller's access to each device. */
 #include "cli/diagnose/doctor.h"
-#include "client/internal.h"
+#include "model/config.h"
 #include "model/profile.h"
 #include "model/reasons.h"
 
 void check_daemon(struct doctor *doctor)
 {
-    cleanup(doc_freep) json_object *profile = NULL;
-    hwprobe *context = doctor->cli->context;
+    cleanup(hwprobe_freep) hwprobe *context = NULL;
+    cleanup(freep) char *class = NULL;
 
     if (cli_option(doctor->cli, "local"))
         FIND(doctor, RESULT_SKIP, "Not asked, because of --local.");
-    else if (internal_daemon_profile(context, &profile) == 0)
-        FIND(doctor, RESULT_PASS,
-             TEXT("hwprobed answers: the class is %s.", doc_string(profile, "hardware_class")));
+    else if (hwprobe_new(&context) < 0)
+        FIND(doctor, RESULT_SKIP, "Not asked, for want of memory.");
+    else if (hwprobe_use_daemon(context) == 0 && hwprobe_get_class(context, &class) == 0)
+        FIND(doctor, RESULT_PASS, TEXT("hwprobed answers: the class is %s.", class));
     else
         FIND(doctor, RESULT_WARN,
              TEXT("No daemon answers (%s), so there are no events and no gates.",

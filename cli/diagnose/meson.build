@@ -26,5 +26,4 @@ foreach name : ['job.c.in', 'list_packages.py', 'try_torch.py']
     command: ['sh', '-c', 'od -An -v -tu1 "$0" | sed "s/[0-9][0-9]*/&,/g"', '@INPUT@'])
 endforeach
 
-executable('hwprobe-cuda', 'hwprobe_cuda.c', dependencies: libdl,
-  install: true, install_dir: libexec_dir)
+cuda_sources = files('hwprobe_cuda.c')

@@ -5,8 +5,9 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-#include "probe/probe.h"
+#include "model/config.h"
 #include "util/file.h"
+#include "util/libexec.h"
 #include "util/number.h"
 
 #define QUESTION_USEC (20 * USEC_PER_SEC)
@@ -176,14 +177,5 @@ char *first_words(char buffer[TEXT_SIZE], const char *text)
 
 char *outside_find_cuda_helper(void)
 {
-    cleanup(freep) char *sibling = probe_find_helper(true);
-    char path[PATH_MAX];
-
-    if (!sibling)
-        return NULL;
-    *strrchr(sibling, '/') = '\0';
-    /* Where it lies in a build tree. */
-    if (access(TEXT_FORMAT(path, "%s/cli/diagnose/hwprobe-cuda", sibling), X_OK) < 0)
-        TEXT_FORMAT(path, "%s/hwprobe-cuda", sibling);
-    return strdup(path);
+    return libexec_find("hwprobe-cuda");
 }

@@ -2,7 +2,6 @@
 #include "cli/diagnose/report.h"
 
 #include "cli/diagnose/scrub.h"
-#include "client/internal.h"
 #include "model/profile.h"
 
 enum { RECENT_EVENTS = 20 };
@@ -68,15 +67,16 @@ static void add_heat(struct report *report, json_object *machine)
 
 static void add_events(struct report *report)
 {
-    cleanup(doc_freep) json_object *events = NULL;
+    cleanup(record_freep) hwprobe_record *record = NULL;
     json_object *list = report_list(report, "events");
     hwprobe *context = report->cli->context;
 
     if (!streq(hwprobe_source(context), "daemon"))
         report_lack(report, "events", "only hwprobed keeps them");
-    else if (internal_daemon_events(context, &events) < 0)
+    else if (hwprobe_get_events(context, &record) < 0)
         report_lack(report, "events", hwprobe_message(context));
 
+    json_object *events = doc_get(record_doc(record), "events");
     DOC_FOREACH (event, events) {
         if (event_index + RECENT_EVENTS < doc_length(events))
             continue;

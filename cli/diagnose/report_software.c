@@ -100,13 +100,12 @@ static void add_rocm(struct report *report)
 /* Not from the profile: a container often has the tool and the cards, but no PCI tree. */
 static void add_kunlun(struct report *report)
 {
-    struct config config = { .vendor_timeout_usec = outside_timeout(0) };
+
     json_object *cards = report_list(report, "kunlun");
     json_object *runtimes = report_section(report, "runtimes");
     const char *why = "not given by xpu-smi";
 
-    int r = cards ? xpu_smi_run(&(struct probe){ .config = &config }, &(struct strv){ 0 }, cards)
-                  : -ENOMEM;
+    int r = cards ? xpu_smi_run(outside_timeout(0), cards) : -ENOMEM;
     DOC_FOREACH (card, cards) {
         double gib = (double)doc_int(card, "mem_bytes") / (double)GIB;
 

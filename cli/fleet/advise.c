@@ -120,4 +120,5 @@ const struct verb verb_advise = {
     .most_arguments = 1,
     .skip_sensors = true,
     .skip_windows = true,
+    .takes_readings = true,
 };

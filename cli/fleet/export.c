@@ -63,7 +63,7 @@ struct exporter {
     const struct format *format;
     const char *output; /* NULL for stdout */
     uint64_t interval_usec;
-    json_object *last_profile; /* without free memory, which never rests */
+    json_object *last_profile; /* without free memory, which changes all the time */
     char *last_text;
 };
 
@@ -80,13 +80,15 @@ static int render(const struct exporter *exporter, json_object *profile, char **
     cleanup(freep) char *text = NULL;
     size_t size;
 
-    int r = exporter->format->heat == READINGS ? cli_get_sensors(exporter->cli, &sensors) : 0;
+    bool reads = exporter->format->heat == READINGS;
+
+    /* In this order, the sensors are those of the sample that gave the readings. */
+    if (reads && hwprobe_read(exporter->cli->context, doc_record(profile), 0, &sample) < 0)
+        cli_say("%s", hwprobe_message(exporter->cli->context));
+
+    int r = reads ? cli_get_sensors(exporter->cli, &sensors) : 0;
     if (r < 0)
         return r;
-
-    if (exporter->format->heat == READINGS &&
-        hwprobe_read(exporter->cli->context, doc_record(profile), 0, &sample) < 0)
-        cli_say("%s", hwprobe_message(exporter->cli->context));
 
     FILE *out = open_memstream(&text, &size);
     if (!out)
@@ -240,8 +242,10 @@ static int run(struct cli *cli)
         (parse_duration(interval, &exporter.interval_usec) < 0 || !exporter.interval_usec))
         return cli_misuse(cli, "--interval is a time above 0, such as 30s, not \"%s\"", interval);
 
-    int r = hwprobe_need_only(cli->context,
-                              exporter.format->heat == NO_HEAT ? "accelerators tags" : NULL);
+    int r = hwprobe_need_only(cli->context, exporter.format->heat == NO_HEAT ? "accelerators tags"
+                                            : exporter.format->heat == READINGS
+                                                ? "accelerators thermal_state readings"
+                                                : NULL);
     if (r == 0)
         r = cli_option(cli, "follow") ? follow(&exporter) : refresh(&exporter, true);
     return r < 0 ? cli_error(cli, r) : EXIT_SUCCESS;

@@ -195,7 +195,7 @@ int export_prometheus(const struct export *export)
         return r;
     FOREACH (family, families)
         put_family(export->out, family, records[family->subject]);
-    FOREACH (metric, metrics)
+    READING_METRIC_FOREACH (metric)
         put_readings(export->out, metric, export->readings);
     return 0;
 }

@@ -1,4 +1,4 @@
-#include "client/health/acknowledge.h"
+#include "client/acknowledge.h"
 
 #include "cli/cli.h"
 #include "model/health.h"

@@ -14,6 +14,7 @@ static const struct gap {
     { "history", "missing devices, error rates and earlier faults, which need hwprobed and its "
                  "state folder" },
     { "vendor_tools", "what only a vendor's library knows, since that did not answer or is off" },
+    { "no_answer", "a device that has not answered in time; it has failed if that lasts a minute" },
     { "counters", "the error counters of a device whose driver hangs or withholds them" },
 };
 
@@ -93,13 +94,34 @@ static const char *headline(json_object *profile, json_object *findings, char bu
                        count == 1 ? "" : "s");
 }
 
+/* To a monitor, a device that does not answer is neither sound nor faulty yet. */
+static bool is_undecided(json_object *profile)
+{
+    return health_of(profile) == HEALTH_OK && doc_lists(profile, "unchecked", "no_answer");
+}
+
+static const char *name_silent_devices(json_object *profile, char buffer[TEXT_SIZE])
+{
+    char ids[TEXT_SIZE] = "";
+
+    DOC_FOREACH (device, doc_get(profile, "accelerators"))
+        if (doc_bool(device, "silent"))
+            text_append(ids, sizeof ids, ", ", doc_string(device, "id"));
+    return text_format(buffer, TEXT_SIZE, "no answer from %s", ids);
+}
+
 static void print_for_people(json_object *profile, json_object *findings)
 {
     static const char *const words[] = { "OK", "DEGRADED", "FAILED" };
     enum health health = health_of(profile);
 
-    screen_print(ink_for_health(health), words[health]);
-    printf(": %s", headline(profile, findings, (char[TEXT_SIZE]){ 0 }));
+    bool undecided = is_undecided(profile);
+    char line[TEXT_SIZE] = "";
+
+    screen_print(ink_for_health(undecided ? HEALTH_DEGRADED : health),
+                 undecided ? "UNKNOWN" : words[health]);
+    printf(": %s",
+           undecided ? name_silent_devices(profile, line) : headline(profile, findings, line));
     if (!isatty(STDOUT_FILENO))
         printf(" | ok=%zu degraded=%zu failed=%zu", count_devices(profile, HEALTH_OK),
                count_devices(profile, HEALTH_DEGRADED), count_devices(profile, HEALTH_FAILED));
@@ -146,15 +168,21 @@ static int run(struct cli *cli)
     enum health health = health_of(profile);
     if (health == HEALTH_UNKNOWN)
         return cannot_tell(cli, "this profile says nothing of health");
+
+    int status = is_undecided(profile) ? EXIT_UNKNOWN : (int)health;
+    char line[TEXT_SIZE] = "";
+
     if (cli->json)
-        return print_json(cli, profile, findings) ?: (int)health;
+        return print_json(cli, profile, findings) ?: status;
     if (!for_npd) {
         print_for_people(profile, findings);
-        return (int)health;
+        return status;
     }
+
     /* It keeps 80 bytes, and knows one kind of problem. */
-    printf("%.79s\n", summary_of_health(profile, (char[TEXT_SIZE]){ 0 }));
-    return health != HEALTH_OK;
+    printf("%.79s\n", is_undecided(profile) ? name_silent_devices(profile, line)
+                                            : summary_of_health(profile, line));
+    return status == HEALTH_FAILED ? HEALTH_DEGRADED : status;
 }
 
 const struct verb verb_health = {

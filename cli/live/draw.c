@@ -130,10 +130,10 @@ static void draw_side(const struct screen_layout *layout, int row, json_object *
 
 static bool has_values(json_object *reading)
 {
-    struct sample sample = { 0 };
-
-    sample_from_record(&sample, reading);
-    return sample.known;
+    READING_METRIC_FOREACH (metric)
+        if (doc_get(reading, metric->key))
+            return true;
+    return false;
 }
 
 /* Returns the next row. */

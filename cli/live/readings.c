@@ -5,7 +5,9 @@ static int run(struct cli *cli)
 {
     cleanup(view_clear) struct view view = { cli };
 
-    int r = view_load_profile(&view);
+    /* Only a selector can ask about health, whose counters are most of a scan. */
+    int r = (cli->arguments.count ? 0 : hwprobe_need_only(cli->context, "gpus readings"))
+                ?: view_load_profile(&view);
     if (r < 0)
         return cli_error(cli, r);
     r = view_sample(&view);
@@ -28,4 +30,5 @@ const struct verb verb_readings = {
     .most_arguments = SIZE_MAX,
     .skip_sensors = true,
     .skip_windows = true,
+    .takes_readings = true,
 };

@@ -152,4 +152,5 @@ const struct verb verb_top = {
     .most_arguments = SIZE_MAX,
     .skip_sensors = true,
     .skip_windows = true,
+    .takes_readings = true,
 };

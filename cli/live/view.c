@@ -1,7 +1,6 @@
 #include "cli/live/view.h"
 
 #include "cli/live/words.h"
-#include "client/internal.h"
 #include "model/selector.h"
 
 void view_clear(struct view *view)
@@ -15,7 +14,7 @@ int view_load_profile(struct view *view)
 {
     json_object *profile = NULL;
 
-    internal_never_wake(view->cli->context);
+    hwprobe_set_wake(view->cli->context, false);
 
     int r = cli_get_caller_profile(view->cli, &profile);
     if (r == 0)

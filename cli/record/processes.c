@@ -10,7 +10,7 @@
 #define MOST_PAUSE_USEC (250 * USEC_PER_MSEC)
 
 /* Pausing this many times as long as a look took holds its cost to 2% of a CPU. */
-enum { PAUSE_PER_LOOK = 50 };
+enum { PAUSE_PER_SCAN = 50 };
 
 /* Counted as in proc(5). */
 enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_THREADS = 20, STAT_START = 22 };
@@ -25,7 +25,7 @@ struct process {
     pid_t pid;
     struct proc_stat facts;
     uint64_t start_usec;
-    unsigned looks; /* under this name */
+    unsigned scans; /* under this name */
     json_object *args;
 };
 
@@ -163,7 +163,8 @@ static bool adopt(struct processes *processes, pid_t pid)
         return false;
 
     const struct process *parent = find(processes, facts.parent);
-    if (!parent && facts.parent != getpid())
+    if (!parent && (facts.parent != getpid() ||
+                    (processes->monitor && workers_has_pid(&processes->monitor->workers, pid))))
         return false;
 
     uint64_t start_usec = start_usec_of(&facts);
@@ -222,18 +223,18 @@ static void update(struct processes *processes, struct process *process)
         return;
     }
     if (!streq(facts.name, process->facts.name))
-        process->looks = 0;
+        process->scans = 0;
     process->facts = facts;
 
     /* An exec need not change the name, and mostly comes early: look again ever more rarely. */
-    if (!(process->looks & (process->looks - 1)))
+    if (!(process->scans & (process->scans - 1)))
         read_details(process);
-    process->looks++;
+    process->scans++;
     if (facts.has_ended && facts.parent != getpid())
         end(processes, process, now_usec(CLOCK_MONOTONIC));
 }
 
-void processes_look(struct processes *processes)
+void processes_scan(struct processes *processes)
 {
     uint64_t now = now_usec(CLOCK_MONOTONIC), cpu_before = now_usec(CLOCK_THREAD_CPUTIME_ID);
 
@@ -242,13 +243,14 @@ void processes_look(struct processes *processes)
     for (size_t i = processes->n_living; i > 0; i--)
         update(processes, &processes->living[i - 1]);
 
-    uint64_t pause = PAUSE_PER_LOOK * (now_usec(CLOCK_THREAD_CPUTIME_ID) - cpu_before);
+    uint64_t pause = PAUSE_PER_SCAN * (now_usec(CLOCK_THREAD_CPUTIME_ID) - cpu_before);
     processes->due_usec = now + MIN(MAX(pause, LEAST_PAUSE_USEC), MOST_PAUSE_USEC);
 }
 
-void processes_prepare(struct processes *processes, struct trace *trace)
+void processes_prepare(struct processes *processes, struct trace *trace,
+                       const struct monitor *monitor)
 {
-    *processes = (struct processes){ trace, .listed = list_pids() };
+    *processes = (struct processes){ trace, monitor, .listed = list_pids() };
 }
 
 void processes_add_command(struct processes *processes, const struct command *command,

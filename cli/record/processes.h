@@ -8,6 +8,7 @@
 
 #include "cli/record/command.h"
 #include "cli/record/trace_writer.h"
+#include "monitor/monitor.h"
 
 struct pids {
     pid_t *items;
@@ -16,7 +17,8 @@ struct pids {
 
 struct processes {
     struct trace *trace;
-    uint64_t command_usec; /* when it started */
+    const struct monitor *monitor; /* whose workers are our children too; or NULL */
+    uint64_t command_usec;         /* when it started */
     struct process *living;
     size_t n_living;
     struct pids listed; /* all in /proc at the last listing, in rising order */
@@ -27,10 +29,11 @@ struct processes {
 };
 
 /* Before the command starts, so that nothing older is taken for a descendant. */
-void processes_prepare(struct processes *processes, struct trace *trace);
+void processes_prepare(struct processes *processes, struct trace *trace,
+                       const struct monitor *monitor);
 void processes_add_command(struct processes *processes, const struct command *command,
                            const struct strv *words);
-void processes_look(struct processes *processes);
+void processes_scan(struct processes *processes);
 
 /* For a child of ours that has been waited for. */
 void processes_note_exit(struct processes *processes, pid_t pid, int wait_status, uint64_t usec);

@@ -6,8 +6,7 @@
 #include "cli/phrases.h"
 #include "cli/record/merge.h"
 #include "cli/record/processes.h"
-#include "cli/record/sampler.h"
-#include "client/internal.h"
+#include "cli/record/recorder.h"
 #include "util/number.h"
 
 #define DEFAULT_INTERVAL_USEC USEC_PER_SEC
@@ -19,18 +18,17 @@
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
 struct recording {
-    uint64_t interval_usec;
     struct trace trace;
     struct command command;
     struct processes processes;
-    struct sampler sampler;
+    struct recorder recorder;
     struct timeline timeline;
 };
 
 static void recording_clear(struct recording *recording)
 {
     processes_finish(&recording->processes);
-    sampler_clear(&recording->sampler);
+    recorder_clear(&recording->recorder);
     closep(&recording->command.signal_fd);
 }
 
@@ -42,8 +40,7 @@ static void reap(struct recording *recording)
         uint64_t now = now_usec(CLOCK_MONOTONIC);
 
         processes_note_exit(&recording->processes, pid, status, now);
-        if (pid == recording->sampler.pid)
-            recording->sampler.pid = 0;
+
         if (pid == recording->command.pid) {
             recording->command.end_usec = now;
             recording->command.wait_status = status;
@@ -54,24 +51,24 @@ static void reap(struct recording *recording)
 static void follow_command(struct recording *recording)
 {
     while (!recording->command.end_usec) {
-        struct pollfd fds[] = {
-            { .fd = recording->command.signal_fd, .events = POLLIN },
-            { .fd = recording->sampler.fd, .events = POLLIN },
-        };
+        struct pollfd fds[1 + RECORDER_FDS] = { { recording->command.signal_fd, POLLIN } };
         uint64_t now = now_usec(CLOCK_MONOTONIC);
 
         if (now >= recording->processes.due_usec)
-            processes_look(&recording->processes);
+            processes_scan(&recording->processes);
+        recorder_dispatch(&recording->recorder, &recording->timeline);
         trace_flush(&recording->trace);
-        poll(fds, ELEMENTS(fds), (int)((recording->processes.due_usec - now) / USEC_PER_MSEC + 1));
-        if (fds[1].revents)
-            sampler_read(&recording->sampler, &recording->timeline);
+
+        uint64_t due = recorder_prepare(&recording->recorder, fds + 1);
+
+        due = MIN(due, recording->processes.due_usec);
+        poll(fds, ELEMENTS(fds), (int)((MAX(due, now) - now) / USEC_PER_MSEC + 1));
         if (fds[0].revents) {
             command_pass_signals(&recording->command);
             reap(recording);
         }
     }
-    processes_look(&recording->processes);
+    processes_scan(&recording->processes);
     processes_finish(&recording->processes);
     trace_flush(&recording->trace);
 }
@@ -80,10 +77,10 @@ static void finish_timeline(struct recording *recording)
 {
     const struct command *command = &recording->command;
 
-    sampler_finish(&recording->sampler, &recording->timeline);
+    recorder_finish(&recording->recorder, &recording->timeline);
 
     uint64_t last = MAX(recording->timeline.sample_usec, command->start_usec);
-    if (command->end_usec > last + recording->interval_usec + SILENCE_USEC)
+    if (command->end_usec > last + recording->recorder.interval_usec + SILENCE_USEC)
         cli_say("the sensors did not answer in the last %llu s of the run",
                 (command->end_usec - last) / USEC_PER_SEC);
     timeline_finish(&recording->timeline);
@@ -97,16 +94,17 @@ static int start(struct cli *cli, struct recording *recording)
 {
     const char *output = cli_option(cli, "output");
 
-    int r = sampler_start(cli, recording->interval_usec, &recording->sampler);
+    int r = recorder_start(&recording->recorder);
+
     if (r < 0)
-        return cli_fail(cli, "cannot start sampling: %s", strerror(-r));
+        return cli_error(cli, r);
     if ((r = trace_open(output, &recording->trace)) < 0)
         return cli_fail(cli, "cannot write %s: %s", output, strerror(-r));
     STRV_FOREACH (option, &cli->options)
         if (merge_is_output(&recording->trace, startswith(option, "merge=") ?: ""))
             return cli_misuse(cli, "%s is given to both --output and --merge", output);
 
-    processes_prepare(&recording->processes, &recording->trace);
+    processes_prepare(&recording->processes, &recording->trace, recording->recorder.own.monitor);
     if ((r = command_start(&cli->arguments, &recording->command)) < 0) {
         cli_say("cannot run %s: %s", cli->arguments.items[0], strerror(-r));
         return r == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
@@ -120,10 +118,9 @@ static int start(struct cli *cli, struct recording *recording)
 static int record(struct cli *cli, uint64_t interval_usec)
 {
     cleanup(recording_clear) struct recording recording = {
-        interval_usec,
         .trace.fd = -1,
         .command.signal_fd = -1,
-        .sampler.fd = -1,
+        .recorder = { cli, interval_usec, .nodes.fd = -1 },
     };
 
     int status = start(cli, &recording);
@@ -151,7 +148,6 @@ static int run(struct cli *cli)
 {
     const char *interval = cli_option(cli, "interval");
     uint64_t usec = DEFAULT_INTERVAL_USEC;
-    int r;
 
     if (!cli_option(cli, "output"))
         return cli_misuse(cli, "record needs --output FILE");
@@ -160,10 +156,7 @@ static int run(struct cli *cli)
     if (interval && (parse_duration(interval, &usec) < 0 || usec < LEAST_INTERVAL_USEC ||
                      usec > MOST_INTERVAL_USEC))
         return cli_misuse(cli, "--interval is a time from 10ms to 1h, not \"%s\"", interval);
-    /* What was asked for by name has to work. Other trouble must not keep a job from running. */
-    if ((cli_option(cli, "root") || cli_option(cli, "config")) &&
-        (r = internal_open_probe(cli->context, &(struct probe *){ NULL })) < 0)
-        return cli_error(cli, r);
+
     return record(cli, usec);
 }
 

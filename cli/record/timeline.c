@@ -45,7 +45,7 @@ static void count(struct timeline *timeline, const char *name, const char *unit,
 
 static void add_reading(struct timeline *timeline, json_object *reading)
 {
-    FOREACH (metric, metrics)
+    READING_METRIC_FOREACH (metric)
         if (metric->track && doc_get(reading, metric->key))
             count_known(timeline, TEXT("%s %s", doc_string(reading, "id"), metric->track),
                         metric->track_unit,

@@ -1,4 +1,4 @@
-/* Turns the samples and events of sampling.h into counters, slices, instants and a summary. */
+/* Turns the samples and events of recorder.h into counters, slices, instants and a summary. */
 #pragma once
 
 #include "cli/record/command.h"

@@ -27,7 +27,8 @@ static int name_devices(struct cli *cli, json_object *mine, struct candidates *c
 }
 
 /* False, with the cause in `why`, if a job could not compute on the device. */
-static bool can_serve(json_object *device, json_object *on_machine, struct error *why)
+static bool can_serve(json_object *device, json_object *on_machine, json_object *reading,
+                      struct error *why)
 {
     const char *main_api = json_object_get_string(doc_at(doc_get(on_machine, "apis"), 0));
     const char *id = doc_string(device, "id");
@@ -38,6 +39,8 @@ static bool can_serve(json_object *device, json_object *on_machine, struct error
         error_format(why, "%s cannot be used. %s", id, doc_string(device, "reason"));
     else if (doc_is(device, "health", "failed"))
         error_format(why, "%s has failed; see: hwprobectl health", id);
+    else if (doc_bool(reading, "lost"))
+        error_format(why, "%s has stopped responding; see: hwprobectl health", id);
     else if (doc_get(device, "mig_instances") && !doc_int(device, "mig_instances"))
         error_format(why, "%s is in MIG mode, and has no instance", id);
     else
@@ -72,7 +75,7 @@ static int select_devices(struct cli *cli, const struct terms *selector, json_ob
         json_object *device = doc_find(all, "id", doc_string(match, "id"));
         json_object *reading = doc_find(candidates->readings, "id", doc_string(match, "id"));
 
-        if (!can_serve(device, match, &candidates->why))
+        if (!can_serve(device, match, reading, &candidates->why))
             continue;
         if (selector_matches(selector, device, reading))
             keep_error(&r, doc_append(candidates->devices, json_object_get(device)));
@@ -83,8 +86,7 @@ static int select_devices(struct cli *cli, const struct terms *selector, json_ob
     return r;
 }
 
-int candidates_list(struct cli *cli, const struct terms *selector, size_t count,
-                    struct candidates *candidates)
+int candidates_list(struct cli *cli, const struct terms *selector, struct candidates *candidates)
 {
     cleanup(doc_freep) json_object *machine = NULL, *mine = NULL;
 
@@ -95,12 +97,12 @@ int candidates_list(struct cli *cli, const struct terms *selector, size_t count,
     r = r ?: name_devices(cli, mine, candidates);
     if (r == 0 && selector->needs & NEEDS_READINGS)
         r = take_readings(cli, machine, candidates);
-    r = r ?: select_devices(cli, selector, machine, candidates);
-    /* Here they only put the devices in order, which their sizes can do as well. */
-    if (r == 0 && !candidates->readings && doc_length(candidates->devices) > count &&
-        take_readings(cli, machine, candidates) < 0)
+
+    /* A card may have been lost since the last poll. Without readings, sizes put the devices in
+     * order. */
+    if (r == 0 && !candidates->readings && take_readings(cli, machine, candidates) < 0)
         cli_say("going by size, not by free memory: %s", hwprobe_message(cli->context));
-    return r;
+    return r ?: select_devices(cli, selector, machine, candidates);
 }
 
 int candidates_variables(const struct candidates *candidates, json_object *chosen,

@@ -1,4 +1,4 @@
-/* One look at what the machine has for a job, claimed or not. */
+/* The devices that a job could be given, claimed or not. */
 #pragma once
 
 #include "cli/cli.h"
@@ -7,16 +7,15 @@
 struct candidates {
     json_object *profile;  /* the caller's, with the keys of visible_names_add() */
     json_object *devices;  /* those of it that match, and that the job could use */
-    json_object *readings; /* NULL if they would make no difference */
+    json_object *readings; /* NULL if they could not be taken */
     struct error why;      /* there are no more; may be empty */
 };
 
-/* `count` is how many the job wants. Clear the offer also after a failure. */
-int candidates_list(struct cli *cli, const struct terms *selector, size_t count,
-                    struct candidates *candidates);
+/* Clear them also after a failure. */
+int candidates_list(struct cli *cli, const struct terms *selector, struct candidates *candidates);
 void candidates_clear(struct candidates *candidates);
 
-/* Adds the variables that confine a program to `chosen`, which are of the offer's devices. */
+/* Adds the variables that confine a program to `chosen`, which are of `devices`. */
 int candidates_variables(const struct candidates *candidates, json_object *chosen,
                          struct strv *variables);
 

@@ -50,7 +50,7 @@ static pid_t holder_of(const struct job *job, json_object *device)
 }
 
 /* A keeper lets go a moment after its command has ended, and the next `run` may be quicker. */
-static void await_keepers(const struct job *job)
+static void await_claim_holders(const struct job *job)
 {
     uint64_t deadline = now_usec(CLOCK_MONOTONIC) + LET_GO_USEC;
 
@@ -96,11 +96,11 @@ static int claim_once(struct job *job)
 
 int job_claim(struct cli *cli, struct job *job)
 {
-    int r = candidates_list(cli, &job->selector, job->count, &job->candidates);
+    int r = candidates_list(cli, &job->selector, &job->candidates);
     if (r < 0)
         return r;
 
-    await_keepers(job);
+    await_claim_holders(job);
     for (int tries = 0; (r = claim_once(job)) == -EBUSY && tries < MOST_COLLISIONS; tries++)
         usleep((unsigned)(now_usec(CLOCK_MONOTONIC) % 10000));
     if (r < 0 && r != -ENODEV)
@@ -110,11 +110,11 @@ int job_claim(struct cli *cli, struct job *job)
 
 int job_choose(struct cli *cli, struct job *job)
 {
-    int r = candidates_list(cli, &job->selector, job->count, &job->candidates);
+    int r = candidates_list(cli, &job->selector, &job->candidates);
     if (r < 0)
         return r;
 
-    await_keepers(job);
+    await_claim_holders(job);
     r = list_unclaimed(job) ?: choose_among(job, job->unclaimed);
     if (r == -ENODEV)
         r = choose_among(job, job->candidates.devices);

@@ -1,6 +1,7 @@
 #include "cli/run/pick.h"
 
 #include "model/classify.h"
+#include "model/health.h"
 
 /* What two devices gain from each other. Each outweighs all that follow it. */
 enum { SAME_RUNTIME = 4, LINKED = 2, SAME_NODE = 1 };
@@ -9,6 +10,8 @@ struct pick_candidate {
     json_object *device;
     size_t place; /* in the profile */
     int64_t free_bytes;
+    int64_t worth; /* the same, but half for a device that is degraded */
+    bool is_silent;
     bool is_small;  /* its memory is RAM, and no measure of what it can do */
     bool is_unread; /* it is awake and gave no reading, so it may be in use */
     int pull;       /* towards the group that is being grown; negative once it is in it */
@@ -20,10 +23,10 @@ struct pick_set {
     uint8_t *closeness; /* count by count */
 };
 
-static void field_clear(struct pick_set *field)
+static void pick_set_clear(struct pick_set *set)
 {
-    free(field->candidates);
-    free(field->closeness);
+    free(set->candidates);
+    free(set->closeness);
 }
 
 /* A card that gives no reading, as one that sleeps, is taken to be empty. */
@@ -40,10 +43,14 @@ static struct pick_candidate weigh(json_object *device, size_t place, json_objec
 {
     json_object *reading = doc_find(readings, "id", doc_string(device, "id"));
 
+    int64_t bytes = free_bytes(device, reading);
+
     return (struct pick_candidate){
         device,
         place,
-        free_bytes(device, reading),
+        bytes,
+        doc_is(device, "health", "degraded") ? bytes / 2 : bytes,
+        .is_silent = accelerator_is_silent(device, reading),
         .is_small = accelerator_is_small_gpu(device) || doc_is(device, "kind", "npu"),
         .is_unread = !doc_get(reading, "mem_free_bytes") && !doc_bool(reading, "asleep"),
     };
@@ -52,15 +59,15 @@ static struct pick_candidate weigh(json_object *device, size_t place, json_objec
 /* No link makes up for a card that is nearly full, or for being no card at all. */
 static bool is_outclassed(const struct pick_candidate *a, const struct pick_candidate *by)
 {
-    return a->is_small > by->is_small || a->free_bytes < by->free_bytes / 2;
+    return a->is_silent > by->is_silent || a->is_small > by->is_small ||
+           a->free_bytes < by->free_bytes / 2;
 }
 
 static int best_first(const void *first, const void *second)
 {
     const struct pick_candidate *a = first, *b = second;
 
-    return a->is_small - b->is_small
-               ?: (a->free_bytes < b->free_bytes) - (a->free_bytes > b->free_bytes)
+    return a->is_silent - b->is_silent ?: a->is_small - b->is_small ?: (a->worth < b->worth) - (a->worth > b->worth)
                ?: a->is_unread - b->is_unread
                ?: doc_is(a->device, "health", "degraded") - doc_is(b->device, "health", "degraded")
                ?: (a->place > b->place) - (a->place < b->place);
@@ -78,33 +85,33 @@ static uint8_t closeness(json_object *a, json_object *b)
     return SAME_RUNTIME + linked * LINKED + same_node * SAME_NODE;
 }
 
-static int measure(struct pick_set *field)
+static int measure(struct pick_set *set)
 {
-    size_t count = field->count;
+    size_t count = set->count;
 
-    if (!(field->closeness = calloc(count, count)))
+    if (!(set->closeness = calloc(count, count)))
         return -ENOMEM;
     for (size_t a = 0; a < count; a++)
         for (size_t b = 0; b < a; b++)
-            field->closeness[a * count + b] = field->closeness[b * count + a] =
-                closeness(field->candidates[a].device, field->candidates[b].device);
+            set->closeness[a * count + b] = set->closeness[b * count + a] =
+                closeness(set->candidates[a].device, set->candidates[b].device);
     return 0;
 }
 
 /* Grows a group from `seed`, by the closest each time. Returns the closeness of all its pairs. */
-static int64_t grow(struct pick_set *field, size_t seed, size_t size)
+static int64_t grow(struct pick_set *set, size_t seed, size_t size)
 {
-    struct pick_candidate *all = field->candidates;
+    struct pick_candidate *all = set->candidates;
     int64_t total = 0;
 
-    for (size_t i = 0; i < field->count; i++)
+    for (size_t i = 0; i < set->count; i++)
         all[i].pull = 0;
     for (size_t newest = seed; size > 0; size--) {
-        const uint8_t *row = field->closeness + newest * field->count;
+        const uint8_t *row = set->closeness + newest * set->count;
 
         total += all[newest].pull;
         all[newest].pull = -1;
-        for (size_t i = 0; i < field->count; i++) {
+        for (size_t i = 0; i < set->count; i++) {
             if (all[i].pull >= 0)
                 all[i].pull += row[i];
             if (all[i].pull > all[newest].pull)
@@ -115,44 +122,43 @@ static int64_t grow(struct pick_set *field, size_t seed, size_t size)
 }
 
 /* Of equally close groups, the one around the device with most free memory. */
-static void mark_closest_group(struct pick_set *field, size_t size)
+static void mark_closest_group(struct pick_set *set, size_t size)
 {
     int64_t best = -1;
     size_t best_seed = 0;
 
-    for (size_t seed = 0; size < field->count && seed < field->count; seed++) {
-        int64_t total = grow(field, seed, size);
+    for (size_t seed = 0; size < set->count && seed < set->count; seed++) {
+        int64_t total = grow(set, seed, size);
 
         if (total > best) {
             best = total;
             best_seed = seed;
         }
     }
-    grow(field, best_seed, size);
+    grow(set, best_seed, size);
 }
 
 int pick_devices(json_object *devices, json_object *readings, size_t count,
                  json_object **ret_picked)
 {
-    cleanup(field_clear) struct pick_set field = { .count = doc_length(devices) };
+    cleanup(pick_set_clear) struct pick_set set = { .count = doc_length(devices) };
     cleanup(doc_freep) json_object *picked = json_object_new_array();
-    struct pick_candidate *all = field.candidates = calloc(field.count, sizeof *all);
+    struct pick_candidate *all = set.candidates = calloc(set.count, sizeof *all);
 
     if (!all)
         return -ENOMEM;
     DOC_FOREACH (device, devices)
         all[device_index] = weigh(device, device_index, readings);
-    qsort(all, field.count, sizeof *all, best_first);
+    qsort(all, set.count, sizeof *all, best_first);
 
-    while (field.count > count &&
-           (count == 1 || is_outclassed(&all[field.count - 1], &all[count - 1])))
-        field.count--;
+    while (set.count > count && (count == 1 || is_outclassed(&all[set.count - 1], &all[count - 1])))
+        set.count--;
 
-    int r = measure(&field);
+    int r = measure(&set);
     if (r < 0)
         return r;
-    mark_closest_group(&field, count);
-    for (size_t i = 0; i < field.count; i++)
+    mark_closest_group(&set, count);
+    for (size_t i = 0; i < set.count; i++)
         if (all[i].pull < 0)
             keep_error(&r, doc_append(picked, json_object_get(all[i].device)));
     if (r == 0)

@@ -98,6 +98,7 @@ const struct verb verb_run = {
     .like_env = true,
     .skip_sensors = true,
     .skip_windows = true,
+    .takes_readings = true,
 };
 
 const struct verb verb_env = {
@@ -110,4 +111,5 @@ const struct verb verb_env = {
     .like_env = true,
     .skip_sensors = true,
     .skip_windows = true,
+    .takes_readings = true,
 };

@@ -29,3 +29,9 @@ int capture_finish(struct capture *capture, const char *folder, struct tree *tre
 
 /* extras.c: reads the harmless files that another version of the probes may want. */
 void capture_extras(struct root *root);
+
+/*
+ * kernel_log.c: the records that bear on health, without the names and ids of processes. *ret_text
+ * is NULL if there is no log to read.
+ */
+int capture_kernel_log(struct root *root, char **ret_text);

@@ -2,7 +2,7 @@
 
 #include <fnmatch.h>
 
-#include "probe/context.h"
+#include "device/scan.h"
 #include "util/text.h"
 
 #define UUID_SHAPE "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
@@ -141,8 +141,7 @@ size_t scrub_file(const char *path, char *data, size_t size)
 
 int scrub_answers(json_object *answers, json_object **ret_answers)
 {
-    static const char *const bookkeeping[] = { "binding",    "complete", "retry_usec",
-                                               "nodes_seen", "failures", "uuid" };
+    static const char *const bookkeeping[] = { "binding", "uuid" };
     json_object *kept = NULL;
     int r = 0;
 

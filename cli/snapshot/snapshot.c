@@ -1,53 +1,59 @@
 #include <sys/utsname.h>
 
 #include "cli/cli.h"
+#include "cli/snapshot/own_monitor.h"
 #include "cli/snapshot/scrub.h"
 #include "cli/snapshot/store.h"
 #include "client/advice/capture.h"
-#include "client/internal.h"
-#include "probe/health/alone.h"
-#include "probe/health/checks.h"
-#include "probe/readings/capture.h"
+#include "monitor/answers.h"
+#include "monitor/views.h"
 
 #define ARCH_FILE "/proc/sys/kernel/arch"
 #define PROFILE_FILE "/profile.json"
 
-enum { MOST_TRIES = 3 };
-
-/* Runs the probes and the sensors, so that the capture holds exactly what they go by. */
-static int read_machine(struct probe *probe, struct capture *capture, struct error *error,
-                        json_object **profile)
+static int scan_and_read(struct monitor *monitor, unsigned needs, struct error *error)
 {
-    cleanup(sensors_clear) struct sensors sensors = { 0 };
-    cleanup(doc_freep) json_object *evidence = NULL;
-    struct health_state *health = NULL;
-    int r = -EAGAIN;
+    monitor_keep_workers(monitor, true);
+    monitor_request(monitor, needs | NEED_HOST | NEED_SAMPLE);
 
-    for (int tries = 0; r == -EAGAIN && tries < MOST_TRIES; tries++) {
-        capture_begin(capture, probe->root);
-        r = probe_machine(probe, error, profile);
-    }
+    int r = monitor_wait(monitor, UINT64_MAX, error);
     if (r < 0)
         return r;
 
-    /* The administrator's tags are no part of the machine. */
-    r = sensors_sample(&(struct sampling){ probe, *profile }, error, &sensors)
-            ?: sensors_apply(&sensors, &(struct config){ 0 }, *profile);
-    r = r ?: checks_run(probe, *profile, NULL, error, &evidence)
-          ?: alone_judge(probe, &(struct config){ 0 }, &health, evidence, *profile);
-    alone_free(health);
-    if (r < 0)
-        return r;
-    readings_read_files(probe, *profile);
-    capture_extras(probe->root);
-    return 0;
+    monitor_request(monitor, NEED_LOAD);
+    return monitor_wait(monitor, UINT64_MAX, error);
 }
 
-static int add_log(struct tree *tree, struct root *root, json_object *profile)
+/*
+ * First through the workers, which ask the vendors' libraries and find what hangs. Then in this
+ * process and without what hung, so that the capture holds exactly the files that were read.
+ */
+static int read_machine(struct own_monitor *own, struct capture *capture, struct error *error,
+                        json_object **profile)
+{
+    struct monitor *monitor = own->monitor;
+    int r = monitor_is_live(monitor) ? scan_and_read(monitor, NEED_FACTS, error) : 0;
+
+    monitor_release_devices(monitor);
+    monitor->workers.isolation = ISOLATE_NOTHING;
+    monitor->never_retries = true;
+    capture_begin(capture, monitor->root);
+    if (r < 0 || (r = scan_and_read(monitor, 0, error)) < 0)
+        return r;
+    capture_extras(monitor->root);
+
+    /* The administrator's tags and expectations are no part of the machine. */
+    strv_clear(&own->config.tags);
+    strv_clear(&own->config.expectations);
+    strv_clear(&own->config.mistakes);
+    return view_profile_alone(monitor, profile);
+}
+
+static int add_log(struct tree *tree, const struct monitor *monitor)
 {
     cleanup(freep) char *text = NULL;
 
-    int r = alone_copy_log(root, profile, &text);
+    int r = monitor->health.log_matters ? capture_kernel_log(monitor->root, &text) : 0;
     return r < 0 || !text ? r : tree_add_file(tree, "/dev/kmsg", text, strlen(text));
 }
 
@@ -61,19 +67,20 @@ static int add_document(struct tree *tree, const char *path, json_object *doc)
     return tree_add_file(tree, path, text, strlen(text));
 }
 
-/* What a replay cannot ask for: the tools' answers, and uname's before Linux 6.1. */
-static int add_answers(struct tree *tree, const struct probe *probe, json_object *profile)
+/* What a replay cannot ask for: the backends' answers, and uname's before Linux 6.1. */
+static int add_answers(struct tree *tree, const struct monitor *monitor, json_object *profile)
 {
-    cleanup(doc_freep) json_object *answers = NULL;
+    cleanup(doc_freep) json_object *all = answers_write(monitor, GROUP_ALL & ~GROUP_PROCESSES),
+                                   *answers = NULL;
     struct utsname names;
 
-    int r = scrub_answers(probe->answers, &answers) ?: scrub_devices(profile, &answers);
+    int r = !all ? -ENOMEM : scrub_answers(all, &answers) ?: scrub_devices(profile, &answers);
     if (r == 0 && answers)
         r = add_document(tree, SNAPSHOT_ANSWERS, answers);
     else
         json_object_object_del(tree->files, SNAPSHOT_ANSWERS);
 
-    if (r == 0 && root_is_live(probe->root) && !doc_get(tree->files, ARCH_FILE) &&
+    if (r == 0 && monitor_is_live(monitor) && !doc_get(tree->files, ARCH_FILE) &&
         uname(&names) == 0)
         r = tree_add_file(tree, ARCH_FILE, TEXT("%s\n", names.machine), strlen(names.machine) + 1);
     return r;
@@ -94,26 +101,22 @@ static int add_limits(struct tree *tree, struct root *root)
 
 static int take_snapshot(struct cli *cli, const char *target)
 {
+    cleanup(own_monitor_clear) struct own_monitor own = { 0 };
     cleanup(capture_clear) struct capture capture = { 0 };
     cleanup(tree_clear) struct tree tree = { 0 };
     cleanup(doc_freep) json_object *profile = NULL;
-    struct probe *probe = NULL;
+    int r = store_check(target, &cli->error) ?: own_monitor_open(cli, &own) ?: read_machine(&own, &capture, &cli->error, &profile);
 
-    int r = store_check(target, &cli->error) ?: internal_open_probe(cli->context, &probe);
     if (r != 0)
         return r;
 
-    internal_never_wake(cli->context);
-    r = internal_avoid_stuck(cli->context);
-    cli_say_warnings(cli);
-    r = r ?: read_machine(probe, &capture, &cli->error, &profile);
-    r = r ?: advice_read_machine(probe->root, cli_option(cli, "root"), profile);
-    r = r
-            ?: capture_finish(&capture, root_is_live(probe->root) ? "" : cli_option(cli, "root"),
-                              &tree);
-    r = r ?: add_answers(&tree, probe, profile);
-    r = r ?: add_log(&tree, probe->root, profile);
-    r = r ?: add_limits(&tree, probe->root);
+    struct root *root = own.monitor->root;
+
+    r = advice_read_machine(root, cli_option(cli, "root"), profile);
+    r = r ?: capture_finish(&capture, root_is_live(root) ? "" : cli_option(cli, "root"), &tree);
+    r = r ?: add_answers(&tree, own.monitor, profile);
+    r = r ?: add_log(&tree, own.monitor);
+    r = r ?: add_limits(&tree, root);
     r = r ?: add_document(&tree, PROFILE_FILE, profile);
     return r ?: store_tree(&tree, target, &cli->error);
 }

@@ -5,6 +5,7 @@
 #include "daemon/log.h"
 #include "daemon/timer.h"
 #include "model/vocabulary.h"
+#include "monitor/views.h"
 
 #define BACKLOG_USEC (2 * USEC_PER_SEC)
 
@@ -85,7 +86,7 @@ static int take_name(struct bus *bus)
 
     int r = object_add(&bus->object);
     if (r >= 0)
-        r = devices_add(&bus->devices);
+        r = device_objects_add(&bus->devices);
     if (r >= 0)
         r = sd_bus_request_name(bus->object.bus, BUS_NAME, 0);
     if (r == -EEXIST)
@@ -98,9 +99,10 @@ static int take_name(struct bus *bus)
     return 0;
 }
 
-static void open_for_business(struct bus *bus)
+static void start_serving(struct bus *bus)
 {
     const struct publisher *publisher = &bus->object.pipeline->publisher;
+    cleanup(doc_freep) json_object *sensors = view_sensor_records(publisher->machine->monitor);
     json_object *profile = publisher->current.profile;
 
     if (take_name(bus) < 0) {
@@ -109,7 +111,7 @@ static void open_for_business(struct bus *bus)
     }
     log_line(LOG_INFO, "Ready. Class: %s; accelerators: %zu; sensors: %zu.",
              doc_string(profile, "hardware_class"), doc_length(doc_get(profile, "accelerators")),
-             publisher->machine->sensors.count);
+             doc_length(sensors));
     sd_notify(false, "READY=1");
 }
 
@@ -118,7 +120,7 @@ static void on_profile(void *userdata, const struct publication *before)
     struct bus *bus = userdata;
 
     if (!before->profile) {
-        open_for_business(bus);
+        start_serving(bus);
         return;
     }
 
@@ -142,16 +144,21 @@ static void on_served(void *userdata, uint64_t ticket, const char *failure)
     waiters_release(&((struct bus *)userdata)->object.rescans, ticket, failure);
 }
 
+static void on_readings(void *userdata, json_object *readings)
+{
+    reading_calls_serve(&((struct bus *)userdata)->object.readers, readings);
+}
+
 struct publisher_callbacks bus_callbacks(struct bus *bus)
 {
-    return (struct publisher_callbacks){ on_profile, on_event, on_served, bus };
+    return (struct publisher_callbacks){ on_profile, on_event, on_served, on_readings, bus };
 }
 
 void bus_clear(struct bus *bus)
 {
     waiters_release(&bus->object.rescans, UINT64_MAX, "hwprobed is stopping");
     reading_calls_clear(&bus->object.readers);
-    devices_clear(&bus->devices);
+    device_objects_clear(&bus->devices);
     sd_event_source_unref(bus->backlog_timer);
     /* A flush would wait for as long as the bus does not read. */
     if (bus->has_backlog)

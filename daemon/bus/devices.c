@@ -123,7 +123,7 @@ static int list_objects(sd_bus *bus, const char *prefix, void *userdata, char **
     return 0;
 }
 
-int devices_add(struct device_objects *objects)
+int device_objects_add(struct device_objects *objects)
 {
     int r = sd_bus_add_object_manager(objects->bus, NULL, BUS_PATH);
 
@@ -135,7 +135,7 @@ int devices_add(struct device_objects *objects)
                                               objects);
 }
 
-void devices_clear(struct device_objects *objects)
+void device_objects_clear(struct device_objects *objects)
 {
     doc_replace(&objects->indexed, NULL);
     doc_replace(&objects->by_id, NULL);

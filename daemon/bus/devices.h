@@ -3,7 +3,7 @@
 
 #include <systemd/sd-bus.h>
 
-#include "daemon/pipeline/judge.h"
+#include "daemon/pipeline/publication.h"
 
 struct device_objects {
     sd_bus *bus;
@@ -11,8 +11,8 @@ struct device_objects {
     json_object *indexed, *by_id;          /* a profile, and its accelerators */
 };
 
-int devices_add(struct device_objects *objects);
-void devices_clear(struct device_objects *objects);
+int device_objects_add(struct device_objects *objects);
+void device_objects_clear(struct device_objects *objects);
 
 /* Signals what came, went and changed since `before`. */
 int devices_signal_changes(struct device_objects *objects, const struct publication *before);

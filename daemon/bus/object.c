@@ -3,12 +3,14 @@
 #include "daemon/bus/devices.h"
 #include "daemon/bus/encode.h"
 #include "daemon/health/acknowledge.h"
+#include "host/memory.h"
 #include "model/condition.h"
 #include "model/health.h"
 #include "model/metrics.h"
 #include "model/profile.h"
 #include "model/selector.h"
 #include "model/vocabulary.h"
+#include "monitor/views.h"
 
 static const struct publisher *publisher_of(void *userdata)
 {
@@ -48,7 +50,7 @@ static int refresh_free_memory(const struct publisher *publisher)
 
     if (profile_is_override(profile))
         return 0;
-    return probe_memory(publisher->machine->probe.root, memory)
+    return probe_memory(publisher->machine->monitor->root, memory)
                ?: doc_set_known_int(profile, "ram_available_bytes",
                                     doc_int(memory, "ram_available_bytes"));
 }
@@ -145,13 +147,14 @@ static int reply_records(sd_bus_message *call, const struct key *table, json_obj
 
 static int list_sensors(sd_bus_message *call, void *userdata, sd_bus_error *error)
 {
-    const char *failure = ((struct object *)userdata)->pipeline->sampler.failure.message;
+    const struct monitor *monitor = publisher_of(userdata)->machine->monitor;
+    const struct stepped *sensors = &monitor->sensors;
 
-    if (*failure)
-        return sd_bus_error_set(error, BUS_INTERFACE ".Error.ScanFailed", failure);
+    if (sensors->result < 0)
+        return sd_bus_error_set(error, BUS_INTERFACE ".Error.ScanFailed",
+                                error_text(&sensors->error, sensors->result));
 
-    cleanup(doc_freep) json_object *list =
-        sensors_to_json(&publisher_of(userdata)->machine->sensors);
+    cleanup(doc_freep) json_object *list = view_sensor_records(monitor);
 
     return reply_records(call, sensor_keys, list);
 }

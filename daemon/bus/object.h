@@ -2,9 +2,9 @@
  * together. */
 #pragma once
 
+#include "daemon/bus/reading_calls.h"
 #include "daemon/bus/waiters.h"
 #include "daemon/pipeline/pipeline.h"
-#include "daemon/readings/calls.h"
 
 /* What its handlers are given. */
 struct object {

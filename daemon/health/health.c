@@ -2,6 +2,7 @@
 
 #include "daemon/log.h"
 #include "daemon/timer.h"
+#include "monitor/views.h"
 
 /* However the log floods: five changes a second at most, and one for counts alone. */
 #define NEWS_GAP_USEC (200 * USEC_PER_MSEC)
@@ -29,62 +30,49 @@ static int on_log_timer(sd_event_source *source, uint64_t usec, void *userdata)
     updater->last_told = now_usec(CLOCK_MONOTONIC);
     updater->log_due = 0;
     updater->has_news = updater->is_grave = false;
-    updater->on_need(updater->userdata, HEALTH_PUBLISH | (is_grave ? HEALTH_ASK_TOOLS : 0));
+    updater->on_need(updater->userdata, HEALTH_PUBLISH | (is_grave ? HEALTH_ASK_BACKENDS : 0));
     if (has_news)
-        state_file_save(&updater->file, &updater->machine->health);
+        state_file_save(&updater->file, &updater->machine->monitor->health);
     return 0;
 }
 
-static int on_debounce_timer(sd_event_source *source, uint64_t usec, void *userdata)
+static void run_checks(struct monitor *monitor)
 {
-    struct health_updater *updater = userdata;
+    int r = monitor->override ? 0 : view_update_health(monitor);
 
-    updater->on_need(updater->userdata, HEALTH_CHECK);
-    return 0;
-}
-
-static void take_look(struct health_updater *updater, json_object *evidence)
-{
-    struct machine *machine = updater->machine;
-
-    int r = health_state_update(&machine->health, machine->probe.previous, evidence,
-                                &machine->config, moment_now());
     if (r < 0)
         log_line(LOG_ERR, "Cannot judge the machine's health: %s", strerror(-r));
 }
 
-void health_updater_take_scan(struct health_updater *updater, json_object *evidence)
+void health_updater_update(struct health_updater *updater, bool after_scan)
 {
-    struct health_state *health = &updater->machine->health;
+    run_checks(updater->machine->monitor);
 
-    if (evidence)
-        take_look(updater, evidence);
-    /* The first word on health waits for the log, so that no gate opens on a fault from before. */
-    kmsg_reader_follow(&updater->reader, !updater->has_looked);
+    /* The first profile waits for the log, so that no gate opens on a fault from before. */
+    if (after_scan)
+        kmsg_reader_follow(&updater->reader, !updater->has_updated);
+
     /* Once more, so that old notices age before anyone hears of them. */
-    if (evidence && !updater->has_looked)
-        take_look(updater, evidence);
-    updater->has_looked = true;
+    if (!updater->has_updated)
+        run_checks(updater->machine->monitor);
+    updater->has_updated = true;
+}
 
-    int64_t debounce_usec =
-        machine_override(updater->machine) ? 0 : health_state_next_debounce(health);
-    if (debounce_usec)
-        timer_set(updater->debounce_timer, (uint64_t)debounce_usec);
-    else
-        timer_stop(updater->debounce_timer);
-    if (evidence)
-        state_file_save(&updater->file, health);
+void health_updater_save(struct health_updater *updater)
+{
+    if (updater->has_updated && !machine_override(updater->machine))
+        state_file_save(&updater->file, &updater->machine->monitor->health);
 }
 
 int health_updater_acknowledge(struct health_updater *updater, const char *id)
 {
-    int cleared = health_state_acknowledge(&updater->machine->health, id);
+    int cleared = health_state_acknowledge(&updater->machine->monitor->health, id);
 
     if (cleared < 0)
         return cleared;
     log_line(LOG_NOTICE, "Acknowledged %s, which cleared %d finding%s.", id, cleared,
              cleared == 1 ? "" : "s");
-    state_file_save(&updater->file, &updater->machine->health);
+    state_file_save(&updater->file, &updater->machine->monitor->health);
     updater->on_need(updater->userdata, HEALTH_PUBLISH_NOW);
     return cleared;
 }
@@ -95,21 +83,17 @@ int health_updater_init(struct health_updater *updater)
 
     updater->reader = (struct kmsg_reader){ machine, on_entry, updater };
     updater->file.folder = machine->options.state_folder;
-    state_file_load(&updater->file, &machine->health);
+    state_file_load(&updater->file, &machine->monitor->health);
 
     int r = timer_new(machine->event, on_log_timer, updater, &updater->log_timer);
-    if (r < 0 ||
-        (r = timer_new(machine->event, on_debounce_timer, updater, &updater->debounce_timer)) < 0)
-        return r;
-    return kmsg_reader_init(&updater->reader);
+
+    return r < 0 ? r : kmsg_reader_init(&updater->reader);
 }
 
 void health_updater_clear(struct health_updater *updater)
 {
-    if (updater->has_looked && !machine_override(updater->machine))
-        state_file_save(&updater->file, &updater->machine->health);
+    health_updater_save(updater);
     kmsg_reader_clear(&updater->reader);
     state_file_clear(&updater->file);
     sd_event_source_unref(updater->log_timer);
-    sd_event_source_unref(updater->debounce_timer);
 }

@@ -1,4 +1,4 @@
-/* The pipeline's stage that keeps the machine's ledger: from scans, the log, and people. */
+/* Keeps the monitor's health state: from samples, the kernel's log and acknowledgements. */
 #pragma once
 
 #include "daemon/health/kmsg_reader.h"
@@ -6,9 +6,8 @@
 
 enum health_need {
     HEALTH_PUBLISH = 1 << 0,
-    HEALTH_PUBLISH_NOW = 1 << 1, /* even if a scan is about to be published */
-    HEALTH_CHECK = 1 << 2,       /* to see whether something has lasted */
-    HEALTH_ASK_TOOLS = 1 << 3,   /* the log says that what they last said is out of date */
+    HEALTH_PUBLISH_NOW = 1 << 1,  /* even if a scan is about to be published */
+    HEALTH_ASK_BACKENDS = 1 << 2, /* the log says that what they last said is out of date */
 };
 
 struct health_updater {
@@ -18,18 +17,21 @@ struct health_updater {
 
     struct kmsg_reader reader;
     struct state_file file;
-    sd_event_source *log_timer;      /* gathers a burst of lines into one change */
-    sd_event_source *debounce_timer; /* for a finding that has yet to last */
+    sd_event_source *log_timer; /* gathers a burst of lines into one change */
+
     uint64_t log_due, last_told;
-    bool has_news, is_grave, has_looked;
+    bool has_news, is_grave, has_updated;
 };
 
 /* The first three members are set by the caller. */
 int health_updater_init(struct health_updater *updater);
 void health_updater_clear(struct health_updater *updater);
 
-/* `evidence` (see checks.h) goes with the machine's newest scan. */
-void health_updater_take_scan(struct health_updater *updater, json_object *evidence);
+/* Before a profile is published. */
+void health_updater_update(struct health_updater *updater, bool after_scan);
+
+/* Writes the state file if it has changed. */
+void health_updater_save(struct health_updater *updater);
 
 /* As health_state_acknowledge(). What it cleared is on disk and published when it returns. */
 int health_updater_acknowledge(struct health_updater *updater, const char *id);

@@ -21,12 +21,12 @@ static void close_stream(struct kmsg_reader *reader)
         kmsg_clear(reader->stream);
     free(steal(reader->stream));
     timer_stop(reader->turn_timer);
-    reader->machine->health.log_reach = LOG_UNREAD;
+    reader->machine->monitor->health.log_reach = LOG_UNREAD;
 }
 
 static void complain(struct kmsg_reader *reader, const char *why)
 {
-    if (!reader->has_complained && root_is_live(reader->machine->probe.root))
+    if (!reader->has_complained && root_is_live(reader->machine->monitor->root))
         log_line(LOG_WARNING,
                  "Cannot read the kernel's log, so faults that only it tells go unnoticed: %s. See "
                  "hwprobe-klog(8).",
@@ -39,13 +39,13 @@ static void catch_up(struct kmsg_reader *reader, bool from_boot)
     if (!reader->is_reading_back)
         return;
     reader->is_reading_back = reader->has_complained = false;
-    health_state_caught_up(&reader->machine->health, from_boot);
+    health_state_caught_up(&reader->machine->monitor->health, from_boot);
     reader->on_entry(reader->userdata, true, false);
 }
 
 static void take_line(struct kmsg_reader *reader, const char *line)
 {
-    struct moment now = moment_now();
+    struct monitor *monitor = reader->machine->monitor;
     struct log_entry entry;
 
     if (reader->kind == FROM_SOCKET && startswith(line, KMSG_READ_FROM_BOOT))
@@ -55,11 +55,11 @@ static void take_line(struct kmsg_reader *reader, const char *line)
         return;
 
     bool is_dated = reader->is_reading_back && reader->kind != FROM_FILE;
-    bool is_news =
-        health_state_add_log(&reader->machine->health, &entry,
-                             is_dated ? moment_of_record(&entry.record, now) : now.wall_usec) > 0;
+    bool is_news = health_state_add_log(&monitor->health, &entry,
+                                        is_dated ? record_wall_usec(&entry.record)
+                                                 : clock_moment(&monitor->clock).wall_usec) > 0;
     reader->on_entry(reader->userdata, is_news,
-                     is_news && (entry.parsed.recovered || !entry.care ||
+                     is_news && (entry.parsed.recovered || !entry.modules ||
                                  findings[entry.parsed.finding].severity > SEVERITY_INFO));
 }
 
@@ -111,7 +111,7 @@ static int connect_to_reader(const char *runtime_folder)
 static int open_stream(struct kmsg_reader *reader)
 {
     struct machine *machine = reader->machine;
-    struct root *root = machine->probe.root;
+    struct root *root = machine->monitor->root;
     cleanup(closep) int fd =
         root_is_live(root) ? connect_to_reader(machine->options.runtime_folder) : -ENOENT;
     struct stat status;
@@ -126,7 +126,7 @@ static int open_stream(struct kmsg_reader *reader)
         return -ENOMEM;
     reader->stream->fd = steal_fd(&fd);
     reader->is_reading_back = true;
-    reader->taken = machine->health.log_mark;
+    reader->taken = machine->monitor->health.log_mark;
     return reader->kind == FROM_FILE
                ? 0
                : sd_event_add_io(machine->event, &reader->source, reader->stream->fd, EPOLLIN,
@@ -135,7 +135,7 @@ static int open_stream(struct kmsg_reader *reader)
 
 static bool file_was_replaced(const struct kmsg_reader *reader)
 {
-    cleanup(closep) int fd = root_open_stream(reader->machine->probe.root, KMSG_PATH);
+    cleanup(closep) int fd = root_open_stream(reader->machine->monitor->root, KMSG_PATH);
     struct stat ours, current;
 
     return fd < 0 || fstat(fd, &current) < 0 || fstat(reader->stream->fd, &ours) < 0 ||
@@ -180,12 +180,12 @@ void kmsg_reader_follow(struct kmsg_reader *reader, bool wait)
     struct machine *machine = reader->machine;
     char folder[PATH_MAX];
 
-    if (machine_override(machine) || !log_matters(machine->probe.previous)) {
+    if (machine_override(machine) || !machine->monitor->health.log_matters) {
         reader->file_watch = sd_event_source_disable_unref(reader->file_watch);
         close_stream(reader);
         return;
     }
-    if (!root_is_live(machine->probe.root) && !reader->file_watch)
+    if (!root_is_live(machine->monitor->root) && !reader->file_watch)
         sd_event_add_inotify(machine->event, &reader->file_watch,
                              TEXT_FORMAT(folder, "%s/dev", machine->options.root),
                              IN_MODIFY | IN_CREATE | IN_MOVED_TO | IN_ONLYDIR, on_file_event,

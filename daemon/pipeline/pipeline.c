@@ -1,11 +1,11 @@
 #include "daemon/pipeline/pipeline.h"
 
 #include "daemon/log.h"
-#include "daemon/timer.h"
+#include "model/profile.h"
+#include "monitor/views.h"
 
+/* How long a change waits for samples, so that a device and its temperature are one change. */
 #define SAMPLE_WAIT_USEC (500 * USEC_PER_MSEC)
-/* At the start nobody is waiting for a change, and the first answer should be whole. */
-#define FIRST_SAMPLE_WAIT_USEC (3 * USEC_PER_SEC)
 
 static bool has_published(const struct pipeline *pipeline)
 {
@@ -15,101 +15,174 @@ static bool has_published(const struct pipeline *pipeline)
 static void publish(struct pipeline *pipeline)
 {
     cleanup(publication_clear) struct publication publication = { 0 };
+    int r = publication_make(pipeline->machine, pipeline->last_profile, &pipeline->tag_waits,
+                             &publication);
 
-    timer_stop(pipeline->publish_timer);
-
-    int r = judge_machine(&pipeline->judge, &publication)
-                ?: publisher_publish(&pipeline->publisher, &publication);
+    if (r == 0) {
+        doc_replace(&pipeline->last_profile, json_object_get(publication.profile));
+        r = publisher_publish(&pipeline->publisher, &publication);
+    }
     if (r < 0)
         log_line(LOG_ERR, "Cannot publish the profile: %s", strerror(-r));
-    if (pipeline->judge.waits.next_usec)
-        timer_set(pipeline->delay_timer, pipeline->judge.waits.next_usec);
-    else
-        timer_stop(pipeline->delay_timer);
 }
 
-static int on_publish_timer(sd_event_source *source, uint64_t usec, void *userdata)
+static void publish_change(struct pipeline *pipeline)
 {
-    publish(userdata);
+    uint64_t generation = pipeline->publisher.generation;
+
+    health_updater_update(&pipeline->updater, pipeline->has_scanned);
+    publish(pipeline);
+    if (pipeline->has_scanned || generation != pipeline->publisher.generation)
+        health_updater_save(&pipeline->updater);
+    pipeline->changed_usec = 0;
+    pipeline->has_scanned = false;
+}
+
+static void serve(struct pipeline *pipeline, const struct stepped *work)
+{
+    const struct publisher_callbacks *callbacks = &pipeline->publisher.callbacks;
+    uint64_t ticket = scanner_serve(&pipeline->scanner);
+
+    if (ticket)
+        callbacks->on_served(callbacks->userdata, ticket,
+                             work->result < 0 ? error_text(&work->error, work->result) : NULL);
+}
+
+static int take_scan(struct pipeline *pipeline)
+{
+    const struct stepped *scan = &pipeline->machine->monitor->scan;
+    const char *failure = scan->result < 0 ? error_text(&scan->error, scan->result) : NULL;
+
+    pipeline->is_unsettled = !scanner_take_scan(&pipeline->scanner, failure);
+    pipeline->has_scanned |= !failure;
+    if (failure && !pipeline->machine->monitor->has_scanned)
+        return log_failure(scan->result, "%s", failure);
+    if (failure) {
+        log_line(LOG_ERR, "A scan failed, so the last profile stays: %s", failure);
+        serve(pipeline, scan);
+    }
     return 0;
 }
 
-/* Unless its sample comes first, so that a device and its temperature are one change. */
-static void publish_soon(struct pipeline *pipeline)
+static int take_sensors_result(struct pipeline *pipeline)
 {
-    /* A tag that follows the heat must not hold for a moment because nothing has been read yet. */
-    if (!has_published(pipeline) && pipeline->machine->config.tags.count)
-        return;
-    if (sd_event_source_get_enabled(pipeline->publish_timer, NULL) <= 0)
-        timer_set_in(pipeline->publish_timer,
-                     has_published(pipeline) ? SAMPLE_WAIT_USEC : FIRST_SAMPLE_WAIT_USEC);
-}
+    const struct stepped *sensors = &pipeline->machine->monitor->sensors;
 
-static void serve(const struct pipeline *pipeline, uint64_t ticket, const char *failure)
-{
-    const struct publisher_callbacks *callbacks = &pipeline->publisher.callbacks;
-
-    if (ticket)
-        callbacks->on_served(callbacks->userdata, ticket, failure);
-}
-
-static void on_scan(void *userdata, const struct scan_result *result)
-{
-    struct pipeline *pipeline = userdata;
-
-    if (!result->failure && !result->same_devices)
-        reader_let_go(&pipeline->reader);
-    if (!result->failure)
-        health_updater_take_scan(&pipeline->updater, result->evidence);
-
-    if (result->failure && !has_published(pipeline)) {
-        sd_event_exit(pipeline->machine->event, log_failure(EXIT_FAILURE, "%s", result->failure));
-    } else if (result->failure) {
-        log_line(LOG_ERR, "A scan failed, so the last profile stays: %s", result->failure);
-        serve(pipeline, result->ticket, result->failure);
-    } else if (!result->was_whole && result->same_devices && has_published(pipeline)) {
-        publish(pipeline);
-    } else {
-        publish_soon(pipeline);
-        sampler_follow_scan(&pipeline->sampler, result->ticket,
-                            result->was_for_callers && result->same_devices);
-    }
-}
-
-static void on_sample(void *userdata, const struct sample_result *result)
-{
-    struct pipeline *pipeline = userdata;
+    if (sensors->result < 0 && pipeline->sensors_result == 0)
+        log_line(LOG_ERR, "Cannot read the sensors: %s",
+                 error_text(&sensors->error, sensors->result));
+    pipeline->sensors_result = sensors->result;
 
     /* As with too many devices: to go on would be to say that nothing is hot. */
-    if (result->code == -E2BIG && !has_published(pipeline)) {
-        sd_event_exit(pipeline->machine->event, EXIT_FAILURE);
-        return;
-    }
-    if (result->devices_changed)
-        scanner_request(&pipeline->scanner, SCAN_ACCELERATORS | SCAN_TOOLS);
-    /* A card may have been lost while no daemon ran, and no gate should open for it meanwhile. */
-    if (result->devices_changed && !has_published(pipeline) && !pipeline->has_looked_twice) {
-        pipeline->has_looked_twice = true;
-        return;
-    }
-    /* A newer scan is published with its own sample, unless callers are waiting on this one. */
-    if (result->is_outdated && !result->ticket)
-        return;
-    publish(pipeline);
-    serve(pipeline, result->ticket, result->failure);
+    return sensors->result == -E2BIG && !has_published(pipeline) ? -E2BIG : 0;
+}
+
+/* When what has changed is to be published, by the monitor's clock. */
+static uint64_t publish_due(const struct pipeline *pipeline)
+{
+    const struct monitor *monitor = pipeline->machine->monitor;
+    unsigned busy = monitor_busy(monitor);
+    uint64_t tag_due = pipeline->tag_waits.next_usec ?: UINT64_MAX;
+
+    if (pipeline->is_unsettled || !monitor->has_scanned)
+        return UINT64_MAX;
+    if (!pipeline->changed_usec)
+        return tag_due;
+    if (!(busy & (NEED_SCAN | NEED_SAMPLE)) && (pipeline->has_scanned || !(busy & NEED_POLL)))
+        return 0;
+
+    /* The first answer is whole, so that no gate opens for a card that is lost or hot. */
+    return has_published(pipeline) ? MIN(tag_due, pipeline->changed_usec + SAMPLE_WAIT_USEC)
+                                   : UINT64_MAX;
+}
+
+static void end_read(struct pipeline *pipeline)
+{
+    const struct publisher *publisher = &pipeline->publisher;
+
+    pipeline->is_reading = false;
+    pipeline->readings_generation = publisher->generation;
+    doc_replace(&pipeline->readings,
+                view_readings(pipeline->machine->monitor, publisher->current.profile));
+    publisher->callbacks.on_readings(publisher->callbacks.userdata, pipeline->readings);
+}
+
+static void set_timer(struct pipeline *pipeline)
+{
+    struct machine *machine = pipeline->machine;
+    uint64_t now = machine->monitor->clock.now_usec, due = publish_due(pipeline);
+    uint64_t usec =
+        MIN(monitor_timeout_usec(machine->monitor), due == UINT64_MAX ? due : MAX(due, now) - now);
+
+    if (usec == UINT64_MAX)
+        timer_stop(machine->dispatch_timer);
+    else
+        timer_set_in(machine->dispatch_timer, usec);
+}
+
+static int dispatch(struct pipeline *pipeline)
+{
+    struct monitor *monitor = pipeline->machine->monitor;
+    unsigned events = monitor_dispatch(monitor), busy = monitor_busy(monitor);
+    bool read_has_ended = pipeline->is_reading && !(busy & NEED_READ);
+
+    if ((events & MONITOR_SCANNED && take_scan(pipeline) < 0) || take_sensors_result(pipeline) < 0)
+        return sd_event_exit(pipeline->machine->event, EXIT_FAILURE);
+
+    if (events & MONITOR_CHANGED && !pipeline->changed_usec)
+        pipeline->changed_usec = monitor->clock.now_usec;
+
+    /* Whoever gets the readings finds the same in the properties. */
+    if (publish_due(pipeline) <= monitor->clock.now_usec ||
+        (read_has_ended && pipeline->changed_usec && !pipeline->is_unsettled))
+        publish_change(pipeline);
+    if (!pipeline->is_unsettled && !(busy & (NEED_SCAN | NEED_SAMPLE)))
+        serve(pipeline, &monitor->sensors);
+    set_timer(pipeline);
+    if (read_has_ended)
+        end_read(pipeline);
+    return 0;
+}
+
+static int on_timer(sd_event_source *source, uint64_t usec, void *userdata)
+{
+    return dispatch(userdata);
+}
+
+static int on_readable(sd_event_source *source, int fd, uint32_t ready, void *userdata)
+{
+    return dispatch(userdata);
 }
 
 static void on_health(void *userdata, unsigned needs)
 {
     struct pipeline *pipeline = userdata;
-    bool is_due_anyway = sd_event_source_get_enabled(pipeline->publish_timer, NULL) > 0;
+    bool is_due_anyway = pipeline->changed_usec || pipeline->is_unsettled;
 
     if (has_published(pipeline) &&
-        ((needs & HEALTH_PUBLISH_NOW) || ((needs & HEALTH_PUBLISH) && !is_due_anyway)))
+        (needs & HEALTH_PUBLISH_NOW || (needs & HEALTH_PUBLISH && !is_due_anyway))) {
+        clock_tick(&pipeline->machine->monitor->clock);
         publish(pipeline);
-    if (needs & (HEALTH_CHECK | HEALTH_ASK_TOOLS))
-        scanner_request(&pipeline->scanner,
-                        SCAN_ACCELERATORS | (needs & HEALTH_ASK_TOOLS ? SCAN_TOOLS : 0));
+        timer_set(pipeline->machine->dispatch_timer, 0);
+    }
+    if (needs & HEALTH_ASK_BACKENDS)
+        scanner_request(&pipeline->scanner, NEED_DEVICES | NEED_FACTS | NEED_COUNTERS);
+}
+
+json_object *pipeline_get_readings(struct pipeline *pipeline)
+{
+    struct monitor *monitor = pipeline->machine->monitor;
+
+    clock_tick(&monitor->clock);
+    if (pipeline->is_reading)
+        return NULL;
+    if (pipeline->readings && pipeline->readings_generation == pipeline->publisher.generation &&
+        monitor->clock.now_usec - monitor->read_began < FRESH_USEC)
+        return pipeline->readings;
+
+    pipeline->is_reading = true;
+    machine_request(pipeline->machine, NEED_LOAD);
+    return NULL;
 }
 
 int pipeline_init(struct pipeline *pipeline, struct machine *machine,
@@ -117,19 +190,15 @@ int pipeline_init(struct pipeline *pipeline, struct machine *machine,
 {
     *pipeline = (struct pipeline){
         .machine = machine,
-        .scanner = { machine, on_scan, pipeline },
-        .sampler = { machine, on_sample, pipeline },
+        .scanner = { machine },
         .updater = { machine, on_health, pipeline },
-        .judge = { machine },
         .publisher = { machine, callbacks },
-        .reader = { machine },
     };
 
-    int r = timer_new(machine->event, on_publish_timer, pipeline, &pipeline->publish_timer);
-    if (r < 0 ||
-        (r = timer_new(machine->event, on_publish_timer, pipeline, &pipeline->delay_timer)) < 0 ||
-        (r = scanner_init(&pipeline->scanner)) < 0 || (r = sampler_init(&pipeline->sampler)) < 0 ||
-        (r = reader_init(&pipeline->reader)) < 0 ||
+    int r = timer_new(machine->event, on_timer, pipeline, &machine->dispatch_timer);
+    if (r < 0 || (r = monitor_fd(machine->monitor)) < 0 ||
+        (r = sd_event_add_io(machine->event, NULL, r, EPOLLIN, on_readable, pipeline)) < 0 ||
+        (r = scanner_init(&pipeline->scanner)) < 0 ||
         (r = health_updater_init(&pipeline->updater)) < 0)
         return r;
     return publisher_init(&pipeline->publisher);
@@ -138,11 +207,9 @@ int pipeline_init(struct pipeline *pipeline, struct machine *machine,
 void pipeline_clear(struct pipeline *pipeline)
 {
     scanner_clear(&pipeline->scanner);
-    sampler_clear(&pipeline->sampler);
-    reader_clear(&pipeline->reader);
     health_updater_clear(&pipeline->updater);
-    judge_clear(&pipeline->judge);
-    sd_event_source_unref(pipeline->delay_timer);
     publisher_clear(&pipeline->publisher);
-    sd_event_source_unref(pipeline->publish_timer);
+    tag_waits_clear(&pipeline->tag_waits);
+    json_object_put(pipeline->last_profile);
+    json_object_put(pipeline->readings);
 }

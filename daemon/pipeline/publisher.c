@@ -7,6 +7,7 @@
 #include "daemon/pipeline/runtime.h"
 #include "model/changes.h"
 #include "model/health.h"
+#include "monitor/views.h"
 
 enum { KEPT_EVENTS = 1024 };
 
@@ -32,24 +33,24 @@ static int publish_event(struct publisher *publisher, json_object *change)
 }
 
 /* On the way up it is the sensor that is worst now; on the way down, the one that was. */
-static const char *thermal_subject(const struct publisher *publisher, json_object *before)
+static const char *thermal_subject(const struct publisher *publisher, const struct sensor *worst,
+                                   json_object *before)
 {
-    const struct sensor *worst = sensors_worst(&publisher->machine->sensors);
-
     if (worst && (int)worst->state > thermal_state_parse(doc_string(before, "thermal_state")))
         return worst->id;
     return publisher->worst_sensor;
 }
 
-static int publish_events(struct publisher *publisher, json_object *before)
+static int publish_events(struct publisher *publisher, const struct sensor *worst,
+                          json_object *before)
 {
     cleanup(doc_freep) json_object *changes = NULL;
     json_object *after = publisher->current.profile;
     int r = 0;
 
-    /* The first edition is no change, but the faults that it finds are news all the same. */
+    /* The first profile is no change, but the faults that it finds are news all the same. */
     if (before)
-        r = changes_between(before, after, thermal_subject(publisher, before), &changes);
+        r = changes_between(before, after, thermal_subject(publisher, worst, before), &changes);
     else
         changes = json_object_new_array();
     r = r ?: health_add_changes(changes, before, after);
@@ -69,7 +70,7 @@ int publisher_publish(struct publisher *publisher, struct publication *publicati
 {
     cleanup(publication_clear) struct publication before = publisher->current;
     const char *folder = publisher->machine->options.runtime_folder;
-    const struct sensor *worst = sensors_worst(&publisher->machine->sensors);
+    const struct sensor *worst = view_worst_sensor(publisher->machine->monitor);
     json_object *profile = publication->profile;
     bool changed = differs(&before, publication);
     int r = 0;
@@ -80,13 +81,13 @@ int publisher_publish(struct publisher *publisher, struct publication *publicati
     /* The files are in place before anyone hears of the change. */
     if (changed || publisher->files_stale || !runtime_is_whole(folder, profile))
         publisher->files_stale = runtime_write(folder, profile, changed) < 0;
-    runtime_keep_alarms(folder, &publisher->machine->sensors, &publisher->alarms);
+    runtime_keep_answers(folder, view_cache(publisher->machine->monitor), &publisher->answers);
     if (changed) {
         publisher->generation++;
         sd_notifyf(false, "STATUS=%s, heat %s", doc_string(profile, "hardware_class"),
                    doc_string(profile, "thermal_state"));
         publisher->callbacks.on_profile(publisher->callbacks.userdata, &before);
-        r = publish_events(publisher, before.profile);
+        r = publish_events(publisher, worst, before.profile);
     }
     TEXT_COPY(publisher->worst_sensor, worst ? worst->id : "");
     return r;
@@ -125,6 +126,6 @@ int publisher_init(struct publisher *publisher)
 void publisher_clear(struct publisher *publisher)
 {
     json_object_put(publisher->events);
-    json_object_put(publisher->alarms);
+    json_object_put(publisher->answers);
     publication_clear(&publisher->current);
 }

@@ -1,15 +1,18 @@
-/* Makes an edition the daemon's word: in the runtime files, the journal, and to its audience. */
+/* Publishes a profile: in the runtime files, in the journal, and through the callbacks. */
 #pragma once
 
-#include "daemon/pipeline/judge.h"
+#include "daemon/pipeline/publication.h"
 
 /* Whoever passes the news on. */
 struct publisher_callbacks {
-    /* `before` is empty for the first edition. The runtime files are in place by now. */
+    /* `before` is empty for the first profile. The runtime files are in place by now. */
     void (*on_profile)(void *userdata, const struct publication *before);
     void (*on_event)(void *userdata, json_object *event);
     /* The scan that these tickets asked for is published; or else, why it is not. */
     void (*on_served)(void *userdata, uint64_t ticket, const char *failure);
+
+    /* A read has ended. NULL without memory. */
+    void (*on_readings)(void *userdata, json_object *readings);
     void *userdata;
 };
 
@@ -24,14 +27,14 @@ struct publisher {
     char instance[33];
     char worst_sensor[128];
     bool files_stale;
-    json_object *alarms; /* as last written */
+    json_object *answers; /* as last written */
 };
 
 /* The first two members are set by the caller. */
 int publisher_init(struct publisher *publisher);
 void publisher_clear(struct publisher *publisher);
 
-/* It empties `edition`. */
+/* It empties `publication`. */
 int publisher_publish(struct publisher *publisher, struct publication *publication);
 
 /* The events that are still kept and came after number `seq`. */

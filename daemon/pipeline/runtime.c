@@ -6,13 +6,11 @@
 #include "daemon/log.h"
 #include "model/env.h"
 #include "model/profile.h"
-#include "probe/context.h"
+#include "monitor/answers.h"
 #include "runtimes/environment.h"
 #include "runtimes/visible_names.h"
 #include "util/file.h"
 #include "util/text.h"
-
-#define ALARMS_FILE "alarms.json"
 
 struct writing {
     const char *folder;
@@ -55,7 +53,7 @@ static void remove_leftovers(struct writing *writing)
     }
 }
 
-/* A tag that stays is not touched, so that nothing that watches it stirs. */
+/* A tag that stays is not touched, so that no path unit that watches it fires. */
 static void write_tags(struct writing *writing, json_object *profile)
 {
     cleanup(strv_clear) struct strv present = { 0 };
@@ -157,40 +155,14 @@ bool runtime_is_whole(const char *folder, json_object *profile)
     return is_there(folder, "profile.json") && is_there(folder, "env");
 }
 
-void runtime_keep_alarms(const char *folder, const struct sensors *sensors, json_object **written)
+void runtime_keep_answers(const char *folder, json_object *answers, json_object **written)
 {
-    cleanup(doc_freep) json_object *alarms = sensors_save_alarms(sensors);
+    /* Only a cache, and runtime_write() has said if the folder cannot be written. */
     struct writing writing = { folder, .complain = false };
 
-    if (!alarms || (json_object_equal(alarms, *written) &&
-                    (!doc_length(alarms) || is_there(folder, ALARMS_FILE))))
-        return;
-    if (doc_length(alarms))
-        replace(&writing, ALARMS_FILE, doc_format_pretty(alarms));
-    else
-        unlink(path_of(&writing, ALARMS_FILE));
-    doc_replace(written, steal(alarms));
-}
-
-void runtime_recall_alarms(const char *folder, struct sensors *sensors)
-{
-    cleanup(doc_freep) json_object *alarms = runtime_read(folder, ALARMS_FILE);
-
-    sensors_restore_alarms(alarms, sensors);
-}
-
-bool runtime_has_answers(const char *folder)
-{
-    return is_there(folder, ANSWERS_FILE);
-}
-
-void runtime_write_answers(const char *folder, json_object *answers)
-{
-    /* Only a cache, and runtime_write() is about to say if the folder cannot be written. */
-    struct writing writing = { folder, .complain = false };
-
-    file_make_folders(folder);
-    replace(&writing, ANSWERS_FILE, doc_format_pretty(answers));
+    if (answers && (!json_object_equal(answers, *written) || !is_there(folder, ANSWERS_FILE)))
+        replace(&writing, ANSWERS_FILE, doc_format_pretty(answers));
+    doc_replace(written, answers);
 }
 
 json_object *runtime_read(const char *folder, const char *name)

@@ -7,8 +7,8 @@
 
 static void resumed(struct watchers *watchers)
 {
-    watchers->pipeline->machine->probe.resumed = true;
-    scanner_notice(&watchers->pipeline->scanner, SCAN_ALL | SCAN_TOOLS);
+    watchers->pipeline->machine->monitor->resumed = true;
+    scanner_notice(&watchers->pipeline->scanner, SCAN_ALL | NEED_FACTS);
 }
 
 static int on_sleep_signal(sd_bus_message *message, void *userdata, sd_bus_error *error)

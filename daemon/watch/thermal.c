@@ -13,7 +13,7 @@ static int on_message(struct nl_msg *message, void *userdata)
 {
     if (genlmsg_valid_hdr(nlmsg_hdr(message), 0) &&
         genlmsg_hdr(nlmsg_hdr(message))->cmd <= LAST_ZONE_EVENT)
-        sampler_notice(&((struct watchers *)userdata)->pipeline->sampler);
+        scanner_notice_heat(&((struct watchers *)userdata)->pipeline->scanner);
     return NL_OK;
 }
 
@@ -23,8 +23,9 @@ static int on_readable(sd_event_source *source, int fd, uint32_t ready, void *us
 
     int r = nl_recvmsgs_default(watchers->thermal);
     if (r < 0 && r != -NLE_AGAIN)
-        sampler_notice(&watchers->pipeline
-                            ->sampler); /* an overflow: something happened, and we know not what */
+        scanner_notice_heat(
+            &watchers->pipeline
+                 ->scanner); /* an overflow: something happened, and we know not what */
     return 0;
 }
 

@@ -22,13 +22,13 @@ static void take_event(struct watchers *watchers, struct udev_device *device)
     /* Unbinding waits for each descriptor of a card to be closed. */
     if (text_has_word("remove unbind", udev_device_get_action(device) ?: "") &&
         text_has_word("pci drm accel module", subsystem ?: ""))
-        reader_let_go(&watchers->pipeline->reader);
+        monitor_release_devices(watchers->pipeline->machine->monitor);
     if (streq(udev_device_get_action(device), "change") &&
         (streq(subsystem, "thermal") || streq(subsystem, "hwmon")))
-        sampler_notice(&watchers->pipeline->sampler);
+        scanner_notice_heat(&watchers->pipeline->scanner);
     else
         scanner_notice(&watchers->pipeline->scanner,
-                       streq(subsystem, "power_supply") ? SCAN_SUPPLY : SCAN_ALL);
+                       streq(subsystem, "power_supply") ? NEED_SUPPLY : SCAN_ALL);
 }
 
 static int on_events(sd_event_source *source, int fd, uint32_t ready, void *userdata)

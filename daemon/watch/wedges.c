@@ -8,7 +8,7 @@
 
 #include "daemon/log.h"
 #include "daemon/watch/watch.h"
-#include "probe/accel/wedged.h"
+#include "monitor/answers.h"
 #include "util/pci_address.h"
 
 /* The property follows the device's path, twice. This allows for a GPU behind a dock. */
@@ -21,7 +21,7 @@ void watch_wedges_take(struct watchers *watchers, struct udev_device *device)
 
     /* A udev rule that rebinds does so before we hear of the wedge, and we of the unbind after. */
     if (streq(udev_device_get_action(device), "unbind"))
-        wedged_forget(&watchers->pipeline->machine->probe, udev_device_get_sysname(device));
+        answers_note_unbind(watchers->pipeline->machine->monitor, udev_device_get_sysname(device));
     if (!recovery || streq(recovery, "none"))
         return;
 
@@ -31,7 +31,7 @@ void watch_wedges_take(struct watchers *watchers, struct udev_device *device)
     for (char *rest = TEXT("%s", udev_device_get_devpath(device)), *part;
          (part = strsep(&rest, "/"));)
         bus_id_parse(part, bus_id);
-    if (*bus_id && wedged_note(&watchers->pipeline->machine->probe, bus_id, recovery) < 0)
+    if (*bus_id && answers_note_wedged(watchers->pipeline->machine->monitor, bus_id, recovery) < 0)
         log_line(LOG_ERR, "Cannot note that a GPU is wedged: out of memory");
 }
 

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "client/libsystemd.h"
-#include "client/look.h"
-#include "client/readings/local_meter.h"
 #include "client/record.h"
+#include "monitor/monitor.h"
 
 struct hwprobe {
     /* What the caller has asked for. The strings are owned, and may be NULL. */
@@ -14,9 +13,10 @@ struct hwprobe {
     char *python;
     char *needs;
     bool local;
+    bool only_daemon;
     bool never_start_daemon;
+    bool never_wake;
     uint64_t timeout_usec;
-    look_runner *program_runner; /* set by hwprobectl, and NULL in somebody's library */
 
     /* The call that is running, or the last. */
     uint64_t deadline;
@@ -29,13 +29,9 @@ struct hwprobe {
     sd_bus *bus;
     uint64_t silent_until; /* the daemon did not answer, and is not waited for again before this */
 
-    /* What probing by ourselves keeps from one time to the next. */
-    struct shared_config *config; /* NULL until it is loaded */
-    struct probe probe;
-    struct sensors sensors;
-    struct health_state *health;
-    struct stuck_hardware stuck;
-    struct local_meter meter;
+    /* What probing by ourselves keeps from one time to the next. NULL until they are needed. */
+    struct config *config;
+    struct monitor *monitor;
 };
 
 /* A public question begins and ends with these: each failure has a message, and no success has. */

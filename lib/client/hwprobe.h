@@ -52,6 +52,9 @@ int hwprobe_use_local(hwprobe *probe);
 int hwprobe_use_root(hwprobe *probe, const char *folder);
 int hwprobe_use_file(hwprobe *probe, const char *path);
 
+/* The daemon alone: without one, questions fail. */
+int hwprobe_use_daemon(hwprobe *probe);
+
 /* Another hwprobe.conf, in which any mistake is an error. NULL is the system's again. */
 int hwprobe_set_config(hwprobe *probe, const char *path);
 
@@ -64,12 +67,17 @@ int hwprobe_set_timeout(hwprobe *probe, uint64_t usec);
 /* Whether a question has the bus start a daemon that is not running. By default it does. */
 int hwprobe_set_autostart(hwprobe *probe, bool autostart);
 
+/* Whether a sleeping card is woken once, for facts that nothing has cached. By default it is. */
+int hwprobe_set_wake(hwprobe *probe, bool wake);
+
 /* Under WSL2, the Python whose torch_directml makes a GPU usable. NULL, the default, is none. */
 int hwprobe_set_python(hwprobe *probe, const char *path);
 
 /*
  * Promises that only these keys and tags of a profile will be looked at, so that slow hardware
  * which does not bear on them is left alone. `names` is keys or a condition; NULL is everything.
+ * The word "readings" says that hwprobe_read() follows, so that a vendor's library starts only
+ * once.
  */
 int hwprobe_need_only(hwprobe *probe, const char *names);
 
@@ -111,7 +119,7 @@ int hwprobe_advise_for(hwprobe *probe, const hwprobe_record *profile, int64_t ne
 /* A record whose key "sensors" lists them. */
 int hwprobe_get_sensors(hwprobe *probe, hwprobe_record **ret_sensors);
 
-/* The same, but a probe's are those that went into the last profile, and are not read again. */
+/* The same, but a probe's are those of the last profile or readings, and are not read again. */
 int hwprobe_get_profile_sensors(hwprobe *probe, hwprobe_record **ret_sensors);
 
 /*
@@ -178,6 +186,9 @@ const hwprobe_record *hwprobe_record_list_at(const hwprobe_record *record, const
 
 /* The record as JSON. Release it with free(). */
 int hwprobe_record_json(const hwprobe_record *record, char **ret_json);
+
+/* A record whose key "events" lists those that the daemon still has, the oldest first. */
+int hwprobe_get_events(hwprobe *probe, hwprobe_record **ret_events);
 
 /*
  * Subscribes to the daemon's events from now on. It succeeds with no daemon or no bus, and carries

@@ -5,7 +5,7 @@
 
 void local_clear(hwprobe *context);
 
-/* Makes context->config and context->probe ready. */
+/* Makes context->monitor ready for this call. */
 int local_prepare(hwprobe *context);
 
 /* `needs` is as for hwprobe_need_only(). */
@@ -16,6 +16,3 @@ int local_amend_daemons(hwprobe *context, const char *needs, json_object **profi
 
 /* Applies hwprobe_set_python(). */
 int local_try_directml(hwprobe *context, json_object **profile);
-
-/* Learns what hangs, into context->stuck, without running any vendor's tool. */
-int local_find_stuck(hwprobe *context);

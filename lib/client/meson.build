@@ -1,19 +1,16 @@
 client_sources = files(
-  'health/acknowledge.c',
+  'acknowledge.c',
   'amend.c',
   'bus.c',
-  'cache.c',
   'caller.c',
   'context.c',
   'decode.c',
-  'helper_path.c',
   'inbox.c',
-  'internal.c',
   'libsystemd.c',
   'local.c',
-  'look.c',
   'needs.c',
   'questions.c',
+  'readings.c',
   'record.c',
   'remote.c',
   'setup.c',
@@ -22,4 +19,3 @@ client_sources = files(
 )
 
 subdir('advice')
-subdir('readings')

@@ -31,3 +31,13 @@ bool needs_windows(const char *names)
 {
     return !names || mentions(names, "accelerators");
 }
+
+bool needs_counters(const char *names)
+{
+    return !streq(names, "hardware_class") && !streq(names, NEEDS_ONLY_READINGS);
+}
+
+bool needs_readings(const char *names)
+{
+    return names && (mentions(names, "readings") || condition_needs(names, NULL) & NEEDS_READINGS);
+}

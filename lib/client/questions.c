@@ -1,17 +1,21 @@
 /* The public questions, and the choice of where each answer comes from. */
 #include "client/local.h"
-#include "client/readings/readings.h"
+#include "client/needs.h"
+#include "client/readings.h"
 #include "client/remote.h"
 #include "model/condition.h"
 #include "model/selector.h"
+#include "monitor/views.h"
 
-/* Takes the result of asking the daemon. A failure there is only a reason to probe. */
-static bool daemon_answered(hwprobe *context, int r)
+/* Takes the result of asking the daemon, and tells whether it is final. A failure is usually a
+ * reason to probe. */
+static bool daemon_decides(hwprobe *context, int r)
 {
-    context->error.message[0] = '\0';
     if (r == 0)
         context->source = "daemon";
-    return r == 0;
+    if (!context->only_daemon)
+        context->error.message[0] = '\0';
+    return r == 0 || context->only_daemon;
 }
 
 static int get_profile(hwprobe *context, bool ask_daemon, const char *needs,
@@ -19,9 +23,12 @@ static int get_profile(hwprobe *context, bool ask_daemon, const char *needs,
 {
     cleanup(doc_freep) json_object *profile = NULL;
 
-    int r = ask_daemon && daemon_answered(context, remote_get_profile(context, &profile))
-                ? local_amend_daemons(context, needs, &profile)
-                : local_get_profile(context, needs, &profile);
+    int r = ask_daemon ? remote_get_profile(context, &profile) : 0;
+
+    if (ask_daemon && daemon_decides(context, r))
+        r = r ?: local_amend_daemons(context, needs, &profile);
+    else
+        r = local_get_profile(context, needs, &profile);
     r = r ?: local_try_directml(context, &profile);
     if (r == 0)
         *ret_profile = steal(profile);
@@ -49,7 +56,7 @@ int hwprobe_get_class(hwprobe *probe, char **ret_class)
 
     context_begin(probe);
     if (!ask_property ||
-        !daemon_answered(probe, remote_get_property(probe, "HardwareClass", &property)))
+        !daemon_decides(probe, r = remote_get_property(probe, "HardwareClass", &property)))
         r = get_profile(probe, context_uses_daemon(probe) && !ask_property, "hardware_class",
                         &profile);
     if (r < 0)
@@ -87,15 +94,27 @@ int hwprobe_get_sensors(hwprobe *probe, hwprobe_record **ret_sensors)
 {
     cleanup(doc_freep) json_object *profile = NULL;
     json_object *list = NULL;
+    int r = 0;
 
     context_begin(probe);
-    if (context_uses_daemon(probe) && daemon_answered(probe, remote_get_sensors(probe, &list)))
-        return answer_with_list(probe, "sensors", list, ret_sensors);
+    if (!context_uses_daemon(probe) ||
+        !daemon_decides(probe, r = remote_get_sensors(probe, &list))) {
+        r = local_get_profile(probe, "thermal_state", &profile);
+        list = r < 0 ? NULL : view_sensor_records(probe->monitor);
+    }
+    return r < 0 ? context_end(probe, r) : answer_with_list(probe, "sensors", list, ret_sensors);
+}
 
-    int r = local_get_profile(probe, "thermal_state", &profile);
-    return r < 0
-               ? context_end(probe, r)
-               : answer_with_list(probe, "sensors", sensors_to_json(&probe->sensors), ret_sensors);
+int hwprobe_get_events(hwprobe *probe, hwprobe_record **ret_events)
+{
+    json_object *list = NULL;
+
+    context_begin(probe);
+    if (!context_uses_daemon(probe))
+        return error_set(&probe->error, -EOPNOTSUPP, "only hwprobed keeps events");
+
+    int r = remote_get_events(probe, &list);
+    return r < 0 ? context_end(probe, r) : answer_with_list(probe, "events", list, ret_events);
 }
 
 int hwprobe_get_profile_sensors(hwprobe *probe, hwprobe_record **ret_sensors)
@@ -103,7 +122,7 @@ int hwprobe_get_profile_sensors(hwprobe *probe, hwprobe_record **ret_sensors)
     if (!probe->source || streq(probe->source, "daemon"))
         return hwprobe_get_sensors(probe, ret_sensors);
     context_begin(probe);
-    return answer_with_list(probe, "sensors", sensors_to_json(&probe->sensors), ret_sensors);
+    return answer_with_list(probe, "sensors", view_sensor_records(probe->monitor), ret_sensors);
 }
 
 int hwprobe_check(hwprobe *probe, const hwprobe_record *profile, const char *condition)
@@ -147,14 +166,14 @@ int hwprobe_get_readings(hwprobe *probe, hwprobe_record **ret_readings)
 {
     cleanup(record_freep) hwprobe_record *profile = NULL;
     char *needs = probe->needs;
-    bool never_wake = probe->probe.never_wake;
+    bool never_wake = probe->never_wake;
 
     /* The devices alone, and no card is woken to learn its name. */
-    probe->needs = "gpus";
-    probe->probe.never_wake = true;
+    probe->needs = NEEDS_ONLY_READINGS;
+    probe->never_wake = true;
 
     int r = hwprobe_get_profile(probe, &profile);
     probe->needs = needs;
-    probe->probe.never_wake = never_wake;
+    probe->never_wake = never_wake;
     return r ?: hwprobe_read(probe, profile, HWPROBE_READ_PROCESSES, ret_readings);
 }

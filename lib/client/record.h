@@ -18,3 +18,8 @@ static inline void record_freep(hwprobe_record **record)
 {
     hwprobe_record_free(*record);
 }
+
+static inline void hwprobe_freep(hwprobe **context)
+{
+    hwprobe_free(*context);
+}

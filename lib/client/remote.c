@@ -9,6 +9,47 @@ static int keep_reply(sd_bus_message *message, void *userdata, sd_bus_error *err
     return 1;
 }
 
+#define PING_GAP_USEC (250 * USEC_PER_MSEC)
+
+/* Longer than any of the daemon's own deadlines for a device. */
+#define LONGEST_READ_USEC (120 * USEC_PER_SEC)
+
+static int await_reply(sd_bus *bus, sd_bus_message *const *reply, uint64_t deadline)
+{
+    int r = 0;
+
+    while (r >= 0 && !*reply)
+        r = bus_advance(bus, deadline);
+    return MIN(r, 0);
+}
+
+static int ping(hwprobe *context)
+{
+    cleanup(bus_message_freep) sd_bus_message *reply = NULL;
+    cleanup(bus_slot_freep) sd_bus_slot *slot = NULL;
+
+    return bus_send(context->bus, &(struct bus_call){ .property = "Generation" }, keep_reply,
+                    &reply, &slot)
+               ?: await_reply(context->bus, &reply, context_daemon_deadline(context));
+}
+
+/*
+ * A vendor's library may take many seconds to start, and would take as long for us. So a daemon
+ * that answers other calls is waited for. -ETIME if that leaves us only the time to read by
+ * ourselves.
+ */
+static int await_readings(hwprobe *context, sd_bus_message *const *reply)
+{
+    uint64_t now = now_usec(CLOCK_MONOTONIC);
+    uint64_t end = now + MIN(LONGEST_READ_USEC, (MAX(context->deadline, now) - now) / 2);
+    int r = 0;
+
+    for (; r == 0 && !*reply && now < end; now = now_usec(CLOCK_MONOTONIC))
+        if ((r = await_reply(context->bus, reply, MIN(now + PING_GAP_USEC, end))) == -ETIMEDOUT)
+            r = ping(context);
+    return *reply ? 0 : r ?: -ETIME;
+}
+
 static int call_once(hwprobe *context, const struct bus_call *call, sd_bus_message **ret_reply)
 {
     cleanup(bus_message_freep) sd_bus_message *reply = NULL;
@@ -19,8 +60,9 @@ static int call_once(hwprobe *context, const struct bus_call *call, sd_bus_messa
     int r = context->bus ? 0 : sd.bus_open_system(&context->bus);
     if (r >= 0)
         r = bus_send(context->bus, call, keep_reply, &reply, &slot);
-    while (r >= 0 && !reply)
-        r = bus_advance(context->bus, deadline);
+    if (r >= 0)
+        r = streq(call->method, "Read") ? await_readings(context, &reply)
+                                        : await_reply(context->bus, &reply, deadline);
 
     if (r == -ETIMEDOUT)
         context_note_silence(context);
@@ -51,7 +93,8 @@ static int call_daemon(hwprobe *context, struct bus_call call, sd_bus_message **
 
     /* An old connection may have outlived the bus, or come through a fork. */
     bus_closep(&context->bus);
-    return was_connected && r != -ETIMEDOUT ? call_once(context, &call, ret_reply) : r;
+    return was_connected && r != -ETIMEDOUT && r != -ETIME ? call_once(context, &call, ret_reply)
+                                                           : r;
 }
 
 static int get_value(hwprobe *context, struct bus_call call, json_object **ret_value)

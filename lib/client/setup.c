@@ -1,11 +1,7 @@
 /* The public calls that make a `hwprobe`, set it up, and tell how the last question went. */
 #include "client/bus.h"
 #include "client/local.h"
-
-static void hwprobe_freep(hwprobe **context)
-{
-    hwprobe_free(*context);
-}
+#include "client/record.h"
 
 static int set_string(char **field, const char *value)
 {
@@ -49,26 +45,36 @@ void hwprobe_free(hwprobe *probe)
     free(probe);
 }
 
-static int use_without_daemon(hwprobe *context, const char *folder, const char *file)
+static int use_source(hwprobe *context, const char *folder, const char *file)
 {
     local_clear(context);
     context->local = true;
+    context->only_daemon = false;
     return set_string(&context->root_folder, folder) ?: set_string(&context->profile_file, file);
+}
+
+int hwprobe_use_daemon(hwprobe *probe)
+{
+    int r = use_source(probe, NULL, NULL);
+
+    probe->local = false;
+    probe->only_daemon = true;
+    return r;
 }
 
 int hwprobe_use_local(hwprobe *probe)
 {
-    return use_without_daemon(probe, NULL, NULL);
+    return use_source(probe, NULL, NULL);
 }
 
 int hwprobe_use_root(hwprobe *probe, const char *folder)
 {
-    return folder ? use_without_daemon(probe, folder, NULL) : -EINVAL;
+    return folder ? use_source(probe, folder, NULL) : -EINVAL;
 }
 
 int hwprobe_use_file(hwprobe *probe, const char *path)
 {
-    return path ? use_without_daemon(probe, NULL, path) : -EINVAL;
+    return path ? use_source(probe, NULL, path) : -EINVAL;
 }
 
 int hwprobe_set_config(hwprobe *probe, const char *path)
@@ -90,6 +96,12 @@ int hwprobe_set_autostart(hwprobe *probe, bool autostart)
     /* Whoever wants the daemon started also wants it asked. */
     if (autostart)
         probe->silent_until = 0;
+    return 0;
+}
+
+int hwprobe_set_wake(hwprobe *probe, bool wake)
+{
+    probe->never_wake = !wake;
     return 0;
 }
 

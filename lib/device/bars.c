@@ -45,7 +45,7 @@ int bars_find_unassigned(struct scan *scan, const struct device *device)
         return -1;
     /* The kernel zeroes the line of a BAR that it gives up on. Only the register still has a type.
      */
-    if (!device->asleep)
+    if (!device->pm.suspended)
         root_read_start(scan->root, DEVICE_FILE(device, "config"), header, sizeof header);
     for (int bar = 0; bar < BARS; bar++) {
         unsigned type = header[FIRST_REGISTER + 4 * bar];

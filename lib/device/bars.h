@@ -1,7 +1,7 @@
 /* A PCI device's windows into memory. */
 #pragma once
 
-#include "device/device.h"
+#include "device/scan.h"
 
 /* 0 if it has no such BAR, or that has no address. */
 int64_t bars_size(struct scan *scan, const struct device *device, int bar);

@@ -1,99 +1,115 @@
-/* One accelerator while it is being scanned, and the scan that it is part of. */
+/* One accelerator: the facts that a scan finds, and what has been sampled of it since. */
 #pragma once
 
 #include "device/driver.h"
-#include "model/reasons.h"
-#include "util/pci_address.h"
+#include "device/pci_path.h"
+#include "device/pm.h"
+#include "device/source.h"
 
 /* Text is "" and numbers are 0 while unknown. */
 struct device {
     const struct driver *driver;
-    const struct pci_model *model; /* or NULL */
-    char path[TEXT_SIZE];          /* its folder in sysfs */
-    unsigned vendor_id, device_id;
-    size_t ordinal;       /* its place among the devices of its kind under the same module... */
-    size_t peers;         /* ...and their count */
-    bool bound;           /* to any driver */
-    bool ready;           /* bound to a driver of this machine's, and responding */
-    bool ignored;         /* so neither touched nor listed */
-    json_object *answers; /* of each tool that knows it, by topic */
-    bool answer_is_news;  /* its driver's tool has just looked at it */
-    json_object *state;   /* see state.h */
-    json_object *extras;  /* keys of its record that only some drivers have */
-    char missing[256];    /* nodes that it needs */
 
-    char id[96], bus_id[32], name[128];
-    const char *kind, *vendor, *source, *dtypes;
-    char module[48]; /* the kernel's driver */
-    char driver_version[48], target[16];
+    /* What device_write() passes between processes. */
+    char id[96], bus_id[32], pci_id[16], uuid[97], name[128];
+    char kind[32], vendor[32], source[32];
+    char module[48];           /* the kernel's driver */
+    char path[TEXT_SIZE];      /* its folder in sysfs */
     char nodes[512], apis[64]; /* as words */
-    int64_t mem_bytes, vram_bytes, gtt_bytes, compute_units, pcie_gen, pcie_width;
-    int64_t numa_node; /* -1 while unknown */
-    struct cpuset local_cpus;
-    bool removable, asleep, has_power_state;
-    bool may_doze; /* it falls asleep if left alone... */
-    bool resting;  /* ...and is left alone, since an earlier scan has its facts */
+    struct pci_path pci_path;
+    int64_t binding; /* differs from one binding of a driver to the next, and is 0 between them */
+    int64_t ordinal; /* its place among the devices of its kind under the same module */
+    int64_t mem_bytes, vram_bytes, gtt_bytes;
+    bool removable, in_portable, has_hwmon;
+    bool lacks_nodes;  /* that its backend needs, so an error of the backend's is no fault of its */
+    bool is_card_list; /* no accelerator: it stands for the backend's list of them */
     enum reason reason;
     enum cause cause;
-    char explanation[1024];
-    char hint[512];
+
+    /* The monitor's. */
+    const struct backend *backend; /* NULL if it has none, or that is turned off */
+    struct source kernel, vendor_source;
+    struct pm_state pm;
+    enum pm_access access[2];      /* at the last poll and the last read, by enum pm_purpose */
+    enum pm_access backend_access; /* at either */
+
+    /* Only during a scan. */
+    const struct pci_model *model; /* or NULL */
+    unsigned vendor_id, device_id;
+    size_t siblings; /* how many devices `ordinal` counts among */
+    bool bound;      /* to any driver */
+    bool ready;      /* bound to a driver of this machine's, and responding */
+    bool ignored;    /* so neither touched nor listed */
+    bool left_idle;  /* so that it can suspend; an earlier scan has its facts */
+    bool hung;       /* so it is not read */
+    const char *dtypes;
+    char driver_version[48], target[16];
+    int64_t compute_units, pcie_gen, pcie_width;
+    int64_t numa_node; /* -1 while unknown */
+    struct cpuset local_cpus;
+    json_object *extras; /* keys of its record that only some drivers have */
+    char missing[256];   /* nodes that it needs */
+    char explanation[1024], hint[512];
 };
 
-/* A device in /sys/class that stands for a node in /dev. */
-struct class_device {
-    const char *class;
-    char name[64];
-    char path[TEXT_SIZE];
-    char parent[TEXT_SIZE];
-    char bus_id[32]; /* of the parent, if that is a PCI device */
-    char owner[96];  /* the id of its accelerator */
-};
-
-struct scan {
-    struct probe *probe;
-    struct root *root;
-    json_object *facts;
-    json_object *answers; /* what this scan has used; the rest is forgotten */
-    bool wsl;
-    struct device **devices;
+/* It owns them. A zeroed one is empty. */
+struct devices {
+    struct device **items;
     size_t count;
-    struct class_device *class_devices;
-    size_t n_class_devices;
-    json_object *before;  /* the last profile's accelerators, by id */
-    json_object *notes;   /* what a driver reads once for all of its devices, under any key */
-    char last_module[64]; /* that the ladder looked for, and what it found */
-    struct module_files last_files;
 };
 
-/* Visits the devices that are not ignored. */
-#define SCAN_FOREACH(device_, scan)                                                                \
-    for (size_t device_##_index = 0; device_##_index < (scan)->count; device_##_index++)           \
-        for (struct device * (device_) = (scan)->devices[device_##_index];                         \
-             (device_) && !(device_)->ignored; (device_) = NULL)
+#define DEVICE_FOREACH(device_, list)                                                              \
+    for (struct device * (device_), **device_##_at = (list)->items;                                \
+         device_##_at && device_##_at < (list)->items + (list)->count &&                           \
+         ((device_) = *device_##_at);                                                              \
+         device_##_at++)
 
 #define DEVICE_FILE(device, name) TEXT("%s/%s", (device)->path, name)
 
-/* Failures of scan_add (NULL) and scan_check are kept as the root's refusal. */
-struct device *scan_add(struct scan *scan, const struct driver *driver, const char *source,
-                        const char *id, const char *path);
-struct device *scan_find(struct scan *scan, const char *id);
-void device_read_module(struct scan *scan, struct device *device);
-void device_read_power(struct scan *scan, struct device *device);
+void device_free(struct device *device);
+void devices_clear(struct devices *devices);
+struct device *devices_find(const struct devices *devices, const char *id);
+
+/* A new one at the end, with only its id. NULL without memory. */
+struct device *devices_add(struct devices *devices, const char *id);
+
+static inline bool device_is_integrated(const struct device *device)
+{
+    return streq(device->kind, "gpu_integrated");
+}
+
+/* The library or tool that serves it, or NULL. */
+const struct backend *device_backend(const struct device *device);
+
+/* What its backend has said of it. */
+static inline const struct sample *device_facts(const struct device *device)
+{
+    return &device->vendor_source.latest;
+}
+
+/* The worse source decides. One that keeps a client waiting counts as a timeout. */
+enum status device_status(const struct device *device);
+
 /* The first reason is the deepest, so it stays. */
 void device_set_cause(struct device *device, enum reason reason, enum cause cause,
                       const char *format, ...) printf_like(4, 5);
 #define device_set_reason(device, reason, ...)                                                     \
     device_set_cause(device, reason, CAUSE_NONE, __VA_ARGS__)
+
 /* For what may go wrong with a usable device. The first hint stays too. */
 void device_set_hint(struct device *device, enum cause cause, const char *format, ...)
     printf_like(3, 4);
-/* NULL if that tool has said nothing of it. */
-json_object *device_answer(const struct device *device, const struct tool *tool);
-/* Sets `peers` to those of these ids that are other devices in the profile. */
-int device_set_peers(struct scan *scan, struct device *device, const struct strv *ids);
-void device_free(struct device *device);
-/* What was last published of it, or NULL; the second, only if it cannot be read now. */
-json_object *scan_previous(const struct scan *scan, const struct device *device);
-json_object *scan_previous_if_unread(const struct scan *scan, const struct device *device);
-json_object *device_to_json(const struct scan *scan, const struct device *device);
-void scan_check(struct scan *scan, int r);
+
+/* An explanation of a loss from what was seen, for when nothing better is known. */
+#define DEVICE_STOPPED(device, seen)                                                               \
+    TEXT("The device has stopped responding: %s. Check its power, cooling and seating, and "       \
+         "reboot. "                                                                                \
+         "See what happened with: sudo dmesg%s%s",                                                 \
+         seen, (device)->bus_id[0] ? " | grep " : "", (device)->bus_id)
+
+/* Its facts, with those of its backend and what either source has reported. NULL without memory. */
+json_object *device_write(const struct device *device);
+
+/* Takes the facts from such a record, or from one of a profile. It does not set `driver`. */
+void device_read(struct device *device, json_object *record);
+void device_read_sources(struct device *device, json_object *record);

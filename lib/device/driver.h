@@ -1,19 +1,18 @@
 /*
- * All that is known of one family of devices. Each is a file in probe/drivers and a row in that
- * folder's meson.build. Nothing else in the probe names a vendor.
+ * All that is known of one family of devices. Each is defined in lib/drivers, and has a row in that
+ * folder's meson.build.
  */
 #pragma once
 
 #include "host/modules.h"
 #include "model/reasons.h"
-#include "probe/context.h"
 
 #define PLATFORM_FOLDER "/sys/bus/platform/devices"
 #define ALL_16_BIT "fp32 fp16 bf16"
 
 struct device;
-struct care;
-struct gauges;
+struct observations;
+struct sampler;
 struct scan;
 
 /* A range of ids, which matches whatever the class says. From pci.ids and the drivers' tables. */
@@ -27,16 +26,15 @@ struct pci_model {
     bool excluded;      /* it looks like an accelerator, and is none */
 };
 
-/* For a driver's own tables of device ids. */
+/* For a driver's own tables of device ids, which end with an empty row. */
 struct id_range {
     unsigned first, last;
 };
 
-#define IN_RANGES(id, table) id_is_in(id, table, ELEMENTS(table))
-static inline bool id_is_in(unsigned id, const struct id_range *ranges, size_t count)
+static inline bool id_is_in(unsigned id, const struct id_range *ranges)
 {
-    while (count--)
-        if (id >= ranges[count].first && id <= ranges[count].last)
+    for (; ranges->last; ranges++)
+        if (id >= ranges->first && id <= ranges->last)
             return true;
     return false;
 }
@@ -47,35 +45,35 @@ struct soc_model {
     bool excluded;
 };
 
-/* A program or library that knows what the kernel does not tell. See answers.h. */
-struct tool {
-    const char *topic; /* its name in answers.json */
-    /* Adds a record with `bus_id` for each device; after a failure, for those that it got to. */
-    int (*run)(const struct probe *probe, const struct strv *arguments, json_object *records);
-    /* The same for a sample, if that can leave something out. */
-    int (*poll)(const struct probe *probe, const struct strv *arguments, json_object *records);
-    /* Which devices it describes. NULL: those of its driver that are bound. */
-    bool (*concerns)(const struct device *device);
-    /* What to tell it of one device. NULL: the bus id. */
-    int (*add_arguments)(const struct device *device, struct strv *arguments);
-    /* False if a record lacks something that the device should have, and is worth another try. */
-    bool (*is_complete)(const struct device *device, json_object *record);
-    /* Adds the devices that only the tool sees, if the kernel shows none. True if it looked. */
-    bool (*find)(struct scan *scan);
-    /* For a tool that needs the device's nodes: it is asked last, and this takes its answer. */
-    void (*take_late_answer)(struct device *device, json_object *answer);
-
-    const char *nodes; /* how the names in /dev begin that it cannot work without */
-    bool in_helper;    /* so it cannot run without hwprobe-query */
-    bool may_wake;     /* a sleeping device, once for each time that its driver binds */
-    bool touches_all;  /* of its devices, whichever it is asked about */
-    bool harmless;     /* touches none, and is no vendor's tool */
-
-    bool has_readings;          /* so it is asked at each sample too... */
-    const char *kernel_drivers; /* ...words: about the devices under these; NULL: under any */
-    const char *card_list;      /* a folder with an entry for each card that it touches */
-    const char *state_keys;     /* words: numbers in its records whose change calls for a scan */
+/* What a backend's status code says of a device. Any other code is about the caller. */
+struct backend_error {
+    int64_t code;
+    bool is_final; /* otherwise it has to come twice */
+    enum cause cause;
+    const char *seen;
 };
+
+/* A library, tool or ioctl that knows what sysfs does not tell. Its code is only in the worker. */
+struct backend {
+    const char *name;    /* there, and in answers.json */
+    unsigned groups;     /* of the metrics that it gives */
+    const char *modules; /* words: the kernel drivers whose devices it serves; NULL: any */
+    const struct backend_error *errors; /* ends with an empty row; or NULL */
+    bool opens_node;                    /* the first of a device that is not integrated */
+    bool may_wake;           /* a suspended device, once for each time that its driver binds */
+    bool touches_all;        /* of its devices, whichever it is asked about... */
+    const char *card_folder; /* ...which have an entry here, also if they are ignored */
+    const char *list_nodes;  /* words: if one exists and sysfs shows no device, it lists them */
+};
+
+/* A PCI function that matches, and is only the second screen of the GPU beside it. */
+struct second_screen {
+    const char *address;        /* how that ends */
+    const struct id_range *ids; /* NULL: any */
+};
+
+/* Which of the files that a driver's `sample` reads do not put off the device's suspend. */
+enum quiet_files { QUIET_NONE, QUIET_MEMORY, QUIET_ALL };
 
 /* Which of a monitoring chip's limit files mean what, where "crit" and "emergency" do not. */
 struct chip_limits {
@@ -117,7 +115,7 @@ struct driver {
     const char *node_api;     /* that such a node offers, if not `api` */
     const char *shared_nodes; /* words: also needed, and common to all its devices */
     const char *node_parent;  /* pattern of the driver or device that holds its node for it */
-    const char *other_nodes;  /* words: patterns of nodes that `describe` looks for by itself */
+    const char *other_nodes;  /* words: patterns of nodes that `probe` looks for by itself */
     const char *subsystems;   /* words: udev's, beside `class`, whose events bear on it */
 
     const char *name_file; /* in its sysfs folder, or its class device's */
@@ -132,22 +130,40 @@ struct driver {
     int inner_links; /* how many links, from the device up, are inside the card and may lie */
     bool works_through_vfio;
     struct chip_limits chip_limits;
+    const char *bridge_vendor; /* of the PCI bridges that are part of the card */
+    struct second_screen second_screen;
 
-    /* The rest is optional. */
-    const struct tool *tool;
-    const struct gauges *gauges; /* how it is sampled; see readings/gauge.h */
+    /* How it is sampled. */
+    const struct backend *backend;
+    enum quiet_files quiet_files;
+    const char *tile_chips; /* how the names of hwmon chips begin that cover only a part of it */
+    const char *busy_file;  /* for a card that narrows its link while idle: its load in percent */
+    const char *waking_clients; /* words: kernel drivers whose fdinfo puts off its suspend */
+    uint64_t autosuspend_usec;  /* where sysfs does not show the delay */
+    bool totals_from_clients;   /* load and memory that it lacks are the sums of its processes' */
+    const char *reset_command;  /* followed by its bus id. NULL: bind it again */
+
+    /* Each hook is optional. */
+
     /* Adds the devices that no bus's table leads to. It runs after the buses have been walked. */
-    void (*find)(struct scan *scan);
-    /* True of a PCI function that matches, and is only another face of the device beside it. */
-    bool (*is_extra_function)(const struct device *device);
-    const struct care *care; /* how its health is checked; see health/care.h */
-    /* For a device with no driver: narrows `fit` to its generation... */
+    void (*enumerate)(struct scan *scan);
+
+    /* Learns the device's own facts, and if it is ready, its APIs. By default probe_plain(). */
+    void (*probe)(struct scan *scan, struct device *device);
+
+    /* For a device with no driver: narrows `choice` to its generation... */
     void (*choose_module)(const struct device *device, struct module_choice *choice);
+
     /* ...and gives it this reason, and is true, if the installed driver is for another. */
     bool (*diagnose)(struct scan *scan, struct device *device, const struct module_files *files,
                      enum reason reason);
-    /* Learns the device's own facts, and if it is ready, its APIs. By default describe_plain(). */
-    void (*describe)(struct scan *scan, struct device *device);
+
+    /* Reads the groups that the sampler asks for. It may hang. By default sample_plain(). */
+    void (*sample)(struct sampler *sampler);
+
+    /* Says what the latest samples show of its health. It reads nothing. */
+    void (*check)(const struct device *device, struct observations *observations);
+
     /* Adds NAME=value strings that confine a program to these devices of a profile. */
     int (*add_variables)(json_object *devices, struct strv *variables);
 

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "device/device.h"
 #include "model/classify.h"
 #include "util/pci_address.h"
 
@@ -133,15 +134,17 @@ const struct driver *drivers_find(json_object *device)
     return by_module ?: by_kind ?: &driver_unknown;
 }
 
-bool drivers_locate(struct root *root, json_object *device, char ret_folder[TEXT_SIZE])
+void drivers_locate(struct root *root, struct device *device)
 {
-    const char *name = startswith(doc_string(device, "id"), "platform-");
-    const struct driver *driver = name ? drivers_find(device) : NULL;
+    const char *name = startswith(device->id, "platform-");
+    bool found = device->bus_id[0];
 
-    if (doc_get(device, "bus_id"))
-        return text_format(ret_folder, TEXT_SIZE, PCI_FOLDER "/%s", doc_string(device, "bus_id"));
-    if (driver && driver->locate)
-        return driver->locate(root, ret_folder);
-    return name &&
-           root_exists(root, text_format(ret_folder, TEXT_SIZE, PLATFORM_FOLDER "/%s", name));
+    if (found)
+        TEXT_FORMAT(device->path, PCI_FOLDER "/%s", device->bus_id);
+    else if (name && device->driver->locate)
+        found = device->driver->locate(root, device->path);
+    else if (name)
+        found = root_exists(root, TEXT_FORMAT(device->path, PLATFORM_FOLDER "/%s", name));
+    if (!found)
+        device->path[0] = '\0';
 }

@@ -33,5 +33,5 @@ const char *drivers_vendor_name(unsigned vendor);
 /* Of an accelerator in a profile; driver_unknown if nothing else fits. */
 const struct driver *drivers_find(json_object *device);
 
-/* Its folder in sysfs, on whichever bus. False if it has none. */
-bool drivers_locate(struct root *root, json_object *device, char ret_folder[TEXT_SIZE]);
+/* Gives a device that was read from a profile its folder in sysfs, on whichever bus. */
+void drivers_locate(struct root *root, struct device *device);

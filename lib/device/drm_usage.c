@@ -6,23 +6,23 @@
 
 enum { CONTAINER_ID_LENGTH = 64, SHORT_ID_LENGTH = 12 };
 
-struct user {
+struct drm_user {
     int pid;
     struct client client;
     double shares[MOST_ENGINES]; /* of each of the client's engines, or -1 */
 };
 
-void users_clear(struct users *users)
+void drm_usage_clear(struct drm_usage *usage)
 {
-    free(users->items);
-    *users = (struct users){ 0 };
+    free(usage->items);
+    *usage = (struct drm_usage){ 0 };
 }
 
-static struct user *find_client(const struct users *users, int64_t id)
+static struct drm_user *find_client(const struct drm_usage *usage, int64_t id)
 {
-    for (size_t i = 0; i < users->count; i++)
-        if (users->items[i].client.id == id)
-            return &users->items[i];
+    for (size_t i = 0; i < usage->count; i++)
+        if (usage->items[i].client.id == id)
+            return &usage->items[i];
     return NULL;
 }
 
@@ -35,31 +35,33 @@ static bool only_keeps_descriptors(struct root *root, int pid)
     return text_has_word("systemd systemd-logind seatd", command);
 }
 
-static int read_client(struct users *users, const struct gauge *gauge, const struct holder *holder)
+static int read_client(struct drm_usage *usage, const struct sampler *sampler,
+                       const struct holder *holder)
 {
-    const char *bus_id = doc_string(gauge->device, "bus_id");
-    struct user user = { holder->pid };
+    const char *bus_id = sampler->device->bus_id;
+    struct drm_user user = { holder->pid };
     cleanup(freep) char *text = NULL;
 
-    if (root_read_text(gauge->root, TEXT("/proc/%d/fdinfo/%d", holder->pid, holder->fd), &text) <
+    if (root_read_text(sampler->root, TEXT("/proc/%d/fdinfo/%d", holder->pid, holder->fd), &text) <
             0 ||
         !fdinfo_parse(text, &user.client) ||
         (*bus_id && user.client.bus_id[0] && !streq(bus_id, user.client.bus_id)))
         return 0;
 
-    struct user *same = find_client(users, user.client.id);
-    if (same && same->pid != user.pid && only_keeps_descriptors(gauge->root, same->pid))
+    struct drm_user *same = find_client(usage, user.client.id);
+    if (same && same->pid != user.pid && only_keeps_descriptors(sampler->root, same->pid))
         same->pid = user.pid;
     if (same)
         return 0;
 
-    int r = array_grow(&users->items, users->count, sizeof user);
+    int r = array_grow(&usage->items, usage->count, sizeof user);
     if (r == 0)
-        users->items[users->count++] = user;
+        usage->items[usage->count++] = user;
     return r;
 }
 
-static void take_shares(struct user *user, const struct user *before, uint64_t usec, bool is_live)
+static void take_shares(struct drm_user *user, const struct drm_user *before, uint64_t usec,
+                        bool is_live)
 {
     for (size_t i = 0; i < user->client.n_engines; i++) {
         double share =
@@ -71,11 +73,11 @@ static void take_shares(struct user *user, const struct user *before, uint64_t u
 }
 
 /* Of the engines of this name, over all the clients of the process; or -1. */
-static double engine_share(const struct users *users, int pid, const char *name)
+static double engine_share(const struct drm_usage *usage, int pid, const char *name)
 {
     double sum = -1;
 
-    for (const struct user *user = users->items; user < users->items + users->count; user++)
+    for (const struct drm_user *user = usage->items; user < usage->items + usage->count; user++)
         for (size_t i = 0; user->pid == pid && i < user->client.n_engines; i++)
             if (user->shares[i] >= 0 && streq(user->client.engines[i].name, name))
                 sum = MAX(sum, 0) + user->shares[i];
@@ -83,16 +85,16 @@ static double engine_share(const struct users *users, int pid, const char *name)
 }
 
 /* A process is as busy as its busiest engine. */
-static int list_user(const struct users *users, const struct user *user, bool is_card,
+static int list_user(const struct drm_usage *usage, const struct drm_user *user, bool is_card,
                      json_object *processes)
 {
     int64_t bytes = is_card ? user->client.card_bytes : user->client.total_bytes;
-    json_object *entry = users_entry(processes, user->pid);
+    json_object *entry = processes_entry(processes, user->pid);
     double share = -1;
     int r = entry ? 0 : -ENOMEM;
 
     for (size_t i = 0; i < user->client.n_engines; i++) {
-        double own = engine_share(users, user->pid, user->client.engines[i].name);
+        double own = engine_share(usage, user->pid, user->client.engines[i].name);
 
         share = MAX(share, own);
     }
@@ -104,33 +106,33 @@ static int list_user(const struct users *users, const struct user *user, bool is
     return r;
 }
 
-int users_read(struct users *users, const struct gauge *gauge, const struct holder *holders,
-               size_t n_holders, json_object *processes)
+int drm_usage_read(struct drm_usage *usage, const struct sampler *sampler,
+                   const struct holder *holders, size_t n_holders, json_object *processes)
 {
-    cleanup(users_clear) struct users before = *users;
+    cleanup(drm_usage_clear) struct drm_usage before = *usage;
     int r = 0;
 
-    *users = (struct users){ .usec = now_usec(CLOCK_MONOTONIC) };
+    *usage = (struct drm_usage){ .usec = now_usec(CLOCK_MONOTONIC) };
     for (size_t i = 0; i < n_holders; i++)
-        keep_error(&r, read_client(users, gauge, &holders[i]));
-    for (size_t i = 0; i < users->count; i++)
-        take_shares(&users->items[i], find_client(&before, users->items[i].client.id),
-                    users->usec - before.usec, root_is_live(gauge->root));
-    for (size_t i = 0; i < users->count; i++)
-        keep_error(&r, list_user(users, &users->items[i],
-                                 doc_is(gauge->device, "kind", "gpu_discrete"), processes));
+        keep_error(&r, read_client(usage, sampler, &holders[i]));
+    for (size_t i = 0; i < usage->count; i++)
+        take_shares(&usage->items[i], find_client(&before, usage->items[i].client.id),
+                    usage->usec - before.usec, root_is_live(sampler->root));
+    for (size_t i = 0; i < usage->count; i++)
+        keep_error(&r, list_user(usage, &usage->items[i],
+                                 streq(sampler->device->kind, "gpu_discrete"), processes));
     return r;
 }
 
-bool users_have_engines(const struct users *users)
+bool drm_usage_has_engines(const struct drm_usage *usage)
 {
-    for (size_t i = 0; i < users->count; i++)
-        if (users->items[i].client.n_engines)
+    for (size_t i = 0; i < usage->count; i++)
+        if (usage->items[i].client.n_engines)
             return true;
     return false;
 }
 
-json_object *users_entry(json_object *processes, int64_t pid)
+json_object *processes_entry(json_object *processes, int64_t pid)
 {
     DOC_FOREACH (entry, processes)
         if (doc_int(entry, "pid") == pid)
@@ -191,7 +193,7 @@ static int by_memory(const void *first, const void *second)
     return (order > 0) - (order < 0);
 }
 
-int users_describe(struct root *root, json_object *processes)
+int processes_describe(struct root *root, json_object *processes)
 {
     int r = 0;
 

@@ -2,8 +2,6 @@
 
 #include <dlfcn.h>
 
-#include "probe/accel/answers.h"
-
 /* Most machines need no name from it, so libudev is loaded only here. Its types are opaque. */
 struct libudev {
     void *(*hwdb_new)(void *udev);
@@ -31,32 +29,6 @@ static const char *look_up(const struct libudev *udev, void *hwdb, const char *m
         udev->list_entry_get_by_name(entries, "ID_MODEL_FROM_DATABASE"));
 }
 
-static int ask_hwdb(const struct probe *probe, const struct strv *arguments, json_object *records)
-{
-    struct libudev udev;
-    void *hwdb = load_libudev(&udev) ? udev.hwdb_new(NULL) : NULL;
-    int r = 0;
-
-    if (!hwdb)
-        return -ENOENT;
-    for (size_t i = 0; i + 1 < arguments->count; i += 2) {
-        json_object *record = json_object_new_object();
-
-        keep_error(&r, doc_set_string(record, "bus_id", arguments->items[i]));
-        keep_error(&r, doc_set_known_string(record, "name",
-                                            look_up(&udev, hwdb, arguments->items[i + 1])));
-        keep_error(&r, doc_append(records, record));
-    }
-    udev.hwdb_unref(hwdb);
-    return r;
-}
-
-static int add_arguments(const struct device *device, struct strv *arguments)
-{
-    return strv_add(arguments, device->bus_id)
-               ?: strv_add(arguments, TEXT("pci:v%08Xd%08X", device->vendor_id, device->device_id));
-}
-
 static bool lacks_name(const struct device *device)
 {
     return !device->name[0] && device->device_id;
@@ -75,14 +47,42 @@ static void take_hwdb_name(struct device *device, const char *model)
     TEXT_COPY(device->name, TEXT("%s%s", startswith(name, maker) ? "" : maker, name));
 }
 
+static int add_hwdb_answer(const struct libudev *udev, void *hwdb, const struct device *device,
+                           json_object *records)
+{
+    const char *name =
+        look_up(udev, hwdb, TEXT("pci:v%08Xd%08X", device->vendor_id, device->device_id));
+    json_object *record = json_object_new_object();
+
+    return doc_append(records, record) ?: doc_set_string(record, "bus_id", device->bus_id)
+                                       ?: doc_set_string(record, "pci_id", device->pci_id)
+                                       ?: doc_set_known_string(record, "name", name);
+}
+
+/* Its answers are kept, for later scans and for a snapshot. */
+static void ask_hwdb(struct scan *scan)
+{
+    json_object *records = json_object_new_array(), *before = doc_get(scan->answers, "hwdb");
+    struct libudev udev;
+    void *hwdb = NULL;
+
+    SCAN_FOREACH (device, scan) {
+        json_object *known = doc_find(before, "bus_id", device->bus_id);
+
+        if (!lacks_name(device))
+            continue;
+        if (known && doc_is(known, "pci_id", device->pci_id))
+            scan_check(scan, doc_append(records, json_object_get(known)));
+        else if (hwdb || (load_libudev(&udev) && (hwdb = udev.hwdb_new(NULL))))
+            scan_check(scan, add_hwdb_answer(&udev, hwdb, device, records));
+    }
+    if (hwdb)
+        udev.hwdb_unref(hwdb);
+    scan_check(scan, doc_set(scan->answers, "hwdb", records));
+}
+
 void names_fill(struct scan *scan)
 {
-    static const struct tool hwdb = { .topic = "hwdb",
-                                      .run = ask_hwdb,
-                                      .concerns = lacks_name,
-                                      .add_arguments = add_arguments,
-                                      .harmless = true };
-
     SCAN_FOREACH (device, scan) {
         if (!device->name[0])
             TEXT_COPY(device->name, doc_string(scan_previous_if_unread(scan, device), "name"));
@@ -91,15 +91,16 @@ void names_fill(struct scan *scan)
         if (!device->name[0] && !device->device_id)
             TEXT_COPY(device->name, device->driver->name);
     }
+    if (root_is_live(scan->root))
+        ask_hwdb(scan);
 
-    answers_ask(scan, &hwdb);
     SCAN_FOREACH (device, scan) {
-        const char *found = doc_string(device_answer(device, &hwdb), "name");
+        const char *found =
+            doc_string(doc_find(doc_get(scan->answers, "hwdb"), "bus_id", device->bus_id), "name");
 
-        if (*found)
+        if (lacks_name(device) && *found)
             take_hwdb_name(device, found);
         else if (lacks_name(device))
-            TEXT_FORMAT(device->name, "%s %04x:%04x", device->driver->name, device->vendor_id,
-                        device->device_id);
+            TEXT_FORMAT(device->name, "%s %s", device->driver->name, device->pci_id);
     }
 }

@@ -1,8 +1,10 @@
 #include "device/nodes.h"
 
 #include <fnmatch.h>
+#include <inttypes.h>
 
 #include "device/drivers.h"
+#include "util/pci_address.h"
 
 enum { MOST_CLASS_DEVICES = 16 * LIMIT_ACCELERATORS };
 
@@ -182,15 +184,15 @@ static bool find_by_pattern(struct scan *scan, const struct device *device, cons
         const char *folder = TEXT("%.*s", (int)(name_pattern - pattern - 1), pattern);
         const char *prefix = TEXT("%.*s", (int)strcspn(name_pattern, "[*"), name_pattern);
         cleanup(strv_clear) struct strv names = root_list(scan->root, folder, prefix);
-        const char *by_place = NULL, *by_number = TEXT("%s%zu", prefix, device->ordinal);
+        const char *by_place = NULL, *by_number = TEXT("%s%" PRId64, prefix, device->ordinal);
         size_t count = 0;
 
         STRV_FOREACH (name, &names)
-            if (fnmatch(name_pattern, name, 0) == 0 && count++ == device->ordinal)
+            if (fnmatch(name_pattern, name, 0) == 0 && count++ == (size_t)device->ordinal)
                 by_place = name;
         /* A container that was given only some nodes has them under the host's numbers. */
         const char *own =
-            count >= device->peers || !strchr(name_pattern, '[') ? by_place : by_number;
+            count >= device->siblings || !strchr(name_pattern, '[') ? by_place : by_number;
         if (strv_contains(&names, own))
             return text_format(node, TEXT_SIZE, "%s/%s", folder, own);
     }
@@ -211,9 +213,9 @@ bool nodes_need_pattern(struct scan *scan, struct device *device, const char *pa
 
     if (find_by_pattern(scan, device, patterns, node))
         return nodes_need_set_up(scan, device, node, NULL);
-    text_append(
-        device->missing, sizeof device->missing, ", ",
-        TEXT("%.*s%s", stem, patterns, patterns[stem] == '[' ? TEXT("%zu", device->ordinal) : ""));
+    text_append(device->missing, sizeof device->missing, ", ",
+                TEXT("%.*s%s", stem, patterns,
+                     patterns[stem] == '[' ? TEXT("%" PRId64, device->ordinal) : ""));
     return false;
 }
 

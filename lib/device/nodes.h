@@ -1,7 +1,7 @@
 /* Which node in /dev belongs to which device, and whether it is ready. Nothing here opens one. */
 #pragma once
 
-#include "device/device.h"
+#include "device/scan.h"
 
 void nodes_index(struct scan *scan);
 /* Gives the device the class devices below it. */

@@ -2,9 +2,9 @@
 
 #include "device/drivers.h"
 #include "device/nodes.h"
-#include "probe/accel/link.h"
-#include "probe/accel/state.h"
+#include "device/pcie.h"
 #include "util/number.h"
+#include "util/pci_address.h"
 
 enum { CLASS_VGA = 0x0300, CLASS_DISPLAY = 0x0380, CLASS_ACCELERATOR = 0x1200 };
 
@@ -20,6 +20,14 @@ static unsigned read_id(struct root *root, const char *folder, const char *name)
 
     root_read_hex(root, TEXT("%s/%s", folder, name), &value);
     return value <= 0xffffff ? (unsigned)value : 0;
+}
+
+static bool is_second_screen(const struct device *found)
+{
+    const struct second_screen *screen = &found->driver->second_screen;
+
+    return screen->address && endswith(found->bus_id, screen->address) &&
+           (!screen->ids || id_is_in(found->device_id, screen->ids));
 }
 
 /* Fills in the ids, driver and family of the device at `path`. False if it does not count. */
@@ -42,9 +50,8 @@ static bool identify(struct scan *scan, struct device *found, struct assumed ass
         found->driver = &driver_unknown;
     /* Only one that a node vouches for gets here. Nothing on the first bus is a card. */
     if (found->driver == &driver_unknown && (class == CLASS_VGA || class == CLASS_DISPLAY))
-        found->kind = strstr(found->bus_id, ":00:") ? "gpu_integrated" : "gpu_discrete";
-    if (!found->driver ||
-        (found->driver->is_extra_function && found->driver->is_extra_function(found)))
+        TEXT_COPY(found->kind, strstr(found->bus_id, ":00:") ? "gpu_integrated" : "gpu_discrete");
+    if (!found->driver || is_second_screen(found))
         return false;
     /* Only the host sees this link. In a guest the same function is the GPU. */
     return !root_exists(scan->root, DEVICE_FILE(found, "physfn"));
@@ -64,18 +71,19 @@ static struct device *add(struct scan *scan, const char *path, const char *bus_i
     if (!device)
         return NULL;
     device->model = found.model;
-    device->kind = found.kind ?: device->kind;
+    if (found.kind[0])
+        TEXT_COPY(device->kind, found.kind);
     device->vendor_id = found.vendor_id;
     device->device_id = found.device_id;
     device->bound = found.bound;
     TEXT_COPY(device->module, found.module);
     TEXT_COPY(device->bus_id, bus_id);
     if (found.driver == &driver_unknown)
-        device->vendor = drivers_vendor_name(found.vendor_id);
-    if (found.model) {
-        device->kind = found.model->kind ?: device->kind;
-        device->dtypes = found.model->dtypes ?: device->dtypes;
-    }
+        TEXT_COPY(device->vendor, drivers_vendor_name(found.vendor_id));
+    if (found.model && found.model->kind)
+        TEXT_COPY(device->kind, found.model->kind);
+    if (found.model && found.model->dtypes)
+        device->dtypes = found.model->dtypes;
     nodes_claim(scan, device);
     return device;
 }
@@ -144,18 +152,6 @@ void pci_find_unlinked(struct scan *scan)
     }
 }
 
-/* A function that has left the bus reads as all ones. A guest's VF has that only in its ids. */
-static enum evidence look_at_registers(struct scan *scan, const struct device *device)
-{
-    unsigned char header[16];
-
-    int size = root_read_start(scan->root, DEVICE_FILE(device, "config"), header, sizeof header);
-    for (int i = 0; i < size; i++)
-        if (header[i] != 0xff)
-            return EVIDENCE_ANSWERED;
-    return size >= 4 ? EVIDENCE_DEAD : EVIDENCE_NONE;
-}
-
 void pci_read_state(struct scan *scan, struct device *device)
 {
     if (!device->path[0] || !device->vendor_id)
@@ -169,13 +165,12 @@ void pci_read_state(struct scan *scan, struct device *device)
         scan_check(scan, doc_set_bool(device->extras, "boot_display", true));
     device->removable = root_line_is(scan->root, DEVICE_FILE(device, "removable"), "removable");
 
+    pcie_find_path(scan->root, device);
+
     /* Everything below reads the configuration space, which wakes the device and its bridge. */
-    state_hear(scan, device,
-               (struct testimony){ "registers",
-                                   device->asleep ? EVIDENCE_NONE : look_at_registers(scan, device),
-                                   CAUSE_OFF_THE_BUS,
-                                   STATE_EXPLAIN(device, "its PCI registers read as all ones") });
-    if (device->asleep || device->resting || device->cause == CAUSE_OFF_THE_BUS)
-        return;
-    link_read(scan, device);
+    device_test_loss(device, CAUSE_OFF_THE_BUS,
+                     device->pm.suspended ? -ENODATA : pcie_is_off_the_bus(scan->root, device),
+                     PCIE_OFF_THE_BUS);
+    if (!device->pm.suspended && !device->left_idle && device->cause != CAUSE_OFF_THE_BUS)
+        pcie_read_best_link(scan->root, device);
 }

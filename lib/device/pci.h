@@ -1,7 +1,7 @@
 /* Accelerators on the PCI bus. */
 #pragma once
 
-#include "device/device.h"
+#include "device/scan.h"
 
 void pci_find(struct scan *scan);
 

@@ -1,6 +1,7 @@
 #include "device/plain.h"
 
 #include "device/nodes.h"
+#include "device/pcie.h"
 
 static void read_name(struct scan *scan, struct device *device)
 {
@@ -42,7 +43,7 @@ static const char *need_own_node(struct scan *scan, struct device *device)
     return !driver->class || nodes_need_class(scan, device, driver->class) ? driver->api : NULL;
 }
 
-void describe_plain(struct scan *scan, struct device *device)
+void probe_plain(struct scan *scan, struct device *device)
 {
     char shared[TEXT_SIZE], *cursor = TEXT_FORMAT(shared, "%s", device->driver->shared_nodes ?: "");
 
@@ -56,4 +57,13 @@ void describe_plain(struct scan *scan, struct device *device)
             api = NULL;
     if (api)
         text_append(device->apis, sizeof device->apis, " ", api);
+}
+
+void sample_plain(struct sampler *sampler)
+{
+    sampler_read_shared_memory(sampler);
+    if (sampler_wants(sampler, GROUP_LOAD)) {
+        sampler_read_devfreq(sampler);
+        pcie_sample_link(sampler);
+    }
 }

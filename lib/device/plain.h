@@ -1,6 +1,10 @@
-/* Devices whose row says all that there is to know. */
+/* The hooks for a device whose driver's row says all that there is to know. */
 #pragma once
 
-#include "device/device.h"
+#include "device/sampler.h"
+#include "device/scan.h"
 
-void describe_plain(struct scan *scan, struct device *device);
+void probe_plain(struct scan *scan, struct device *device);
+
+/* Shared memory, devfreq and the link. */
+void sample_plain(struct sampler *sampler);

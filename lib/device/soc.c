@@ -63,7 +63,7 @@ static void add_by_driver(struct scan *scan, const struct class_device *entry, c
 
     struct device *device = add(scan, driver, entry->parent, name);
     if (device && driver == &driver_unknown)
-        device->kind = "npu";
+        TEXT_COPY(device->kind, "npu");
 }
 
 void soc_add_lone_node(struct scan *scan, const struct driver *driver, const char *name,
@@ -101,7 +101,8 @@ void soc_find(struct scan *scan)
         const char *name = basename(entry.parent);
 
         name = streq(name, "device") ? entry.name : name;
-        if (!entry.owner[0] && !entry.bus_id[0] && !scan_find(scan, TEXT("platform-%s", name)) &&
+        if (!entry.owner[0] && !entry.bus_id[0] &&
+            !devices_find(&scan->devices, TEXT("platform-%s", name)) &&
             !add_by_compatible(scan, entry.parent, name))
             add_by_driver(scan, &entry, name);
     }

@@ -1,7 +1,7 @@
 /* GPUs and NPUs that are part of a system on a chip. */
 #pragma once
 
-#include "device/device.h"
+#include "device/scan.h"
 
 void soc_find(struct scan *scan);
 

@@ -44,7 +44,6 @@ driver_sources = files(
   'amd/amd.c',
   'amd/health.c',
   'amd/kfd.c',
-  'amd/log.c',
   'amd/models.c',
   'amd/npu.c',
   'amd/sample.c',
@@ -60,10 +59,7 @@ driver_sources = files(
   'hailo/hailo10.c',
   'hailo/hailo8.c',
   'intel/gaudi.c',
-  'intel/health.c',
   'intel/intel.c',
-  'intel/log.c',
-  'intel/max.c',
   'intel/npu.c',
   'intel/sample.c',
   'intel/xeon_phi.c',
@@ -75,17 +71,13 @@ driver_sources = files(
   'neuron.c',
   'nvidia/health.c',
   'nvidia/install.c',
-  'nvidia/log.c',
   'nvidia/nvidia.c',
-  'nvidia/nvml.c',
-  'nvidia/sample.c',
   'nvidia/tegra.c',
   'qualcomm/adreno.c',
   'qualcomm/fastrpc.c',
   'qualcomm/qaic.c',
   'rockchip/rknpu.c',
   'rockchip/rocket.c',
-  'small_readings.c',
   'tenstorrent.c',
   'unknown.c',
   'v3d.c',
@@ -94,6 +86,9 @@ driver_sources = files(
   'wsl/windows.c',
   'wsl/windows_query.c',
 )
+
+# hwprobe-klog links these, and nothing else of the drivers.
+log_sources += files('amd/log.c', 'intel/log.c', 'nvidia/log.c')
 
 driver_list = []
 vendor_names = []

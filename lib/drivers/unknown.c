@@ -10,10 +10,10 @@ static const struct pci_model models[] = {
 };
 // clang-format on
 
-static void describe(struct scan *scan, struct device *device)
+static void probe(struct scan *scan, struct device *device)
 {
     if (!device->ready || nodes_owned(scan, device, "accel"))
-        describe_plain(scan, device);
+        probe_plain(scan, device);
     else if (!nodes_offer_drm(scan, device))
         device_set_reason(
             device, REASON_NODE_MISSING,
@@ -31,5 +31,5 @@ const struct driver driver_unknown = {
     .cure = "Install its maker's driver; this names the device: lspci -nnk",
     .class = "accel",
     .api = "accel",
-    .describe = describe,
+    .probe = probe,
 };

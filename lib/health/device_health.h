@@ -3,11 +3,7 @@
 
 #include "model/doc.h"
 #include "model/findings.h"
-
-/* The wall clock dates findings. The steady one, which nobody sets, times what lasts seconds. */
-struct moment {
-    int64_t wall_usec, steady_usec;
-};
+#include "util/clock.h"
 
 /* One kind of finding in one chart, whether or not it is open now. */
 struct tracked_finding {

@@ -1,8 +1,9 @@
 #include "health/health_state.h"
 
-#include "device/drivers.h"
-#include "health/identity.h"
+#include "device/pcie.h"
+#include "health/checks.h"
 #include "health/observe.h"
+#include "host/identity.h"
 #include "model/health.h"
 
 static void forget_log(struct health_state *state)
@@ -17,11 +18,9 @@ void health_state_clear(struct health_state *state)
     inventory_clear(&state->inventory);
     forget_log(state);
     doc_replace(&state->identity, NULL);
-    doc_replace(&state->devices, NULL);
-    doc_replace(&state->evidence, NULL);
 }
 
-static int take_identity(struct health_state *state, json_object *identity, struct moment now)
+static int take_identity(struct health_state *state, json_object *identity, int64_t now)
 {
     cleanup(doc_freep) json_object *copy = doc_copy(identity);
 
@@ -31,9 +30,9 @@ static int take_identity(struct health_state *state, json_object *identity, stru
         health_state_clear(state);
     } else if (identity_is_other_boot(state->identity, identity)) {
         forget_log(state);
-        device_health_was_rebooted(&state->machine, now.wall_usec);
+        device_health_was_rebooted(&state->machine, now);
         INVENTORY_FOREACH (health, &state->inventory)
-            device_health_was_rebooted(health, now.wall_usec);
+            device_health_was_rebooted(health, now);
     }
 
     int r = identity_carry_over(copy, state->identity);
@@ -41,47 +40,61 @@ static int take_identity(struct health_state *state, json_object *identity, stru
     return r;
 }
 
-static int update_device(struct device_health *health, const char *id, json_object *evidence,
-                         struct moment now)
+static int update_device(struct health_state *state, struct device_health *health,
+                         const struct host_health *host, int64_t now)
 {
-    device_health_age(health, now.wall_usec);
-    return sightings_take(health, doc_get(doc_get(evidence, "subjects"), id),
-                          doc_int(evidence, "began_usec"), now);
+    const struct device *device = devices_find(state->devices, health->id);
+    struct observations seen = { state->devices, host->is_live, host->began };
+
+    /* A laptop's owner switches its second GPU off and on, and so does Windows under WSL. */
+    if (device->in_portable || !host->is_linux)
+        health->fixed = false;
+    state->log_matters |= host->is_linux && device->bus_id[0];
+
+    checks_run(device, &seen);
+    if (seen.lacks && !text_has_word(state->lacks, seen.lacks))
+        text_append(state->lacks, sizeof state->lacks, " ", seen.lacks);
+    device_health_age(health, now);
+    observe_binding(health, device->binding, host->began, now);
+    return observe_all(health, &seen, checks_skip(device), now);
 }
 
-static int take_absence(struct device_health *health, struct moment now)
+static int update_machine(struct device_health *health, const struct host_health *host, int64_t now)
+{
+    struct observations seen = { .began = host->began };
+
+    if (host->memory_errors >= 0)
+        observe(&seen, FINDING_HOST_MEMORY, OBSERVED_TOTAL, host->memory_errors, 0,
+                TEXT("EDAC %s", host->memory_controllers));
+    device_health_age(health, now);
+    return observe_all(health, &seen, false, now);
+}
+
+static int take_absence(struct device_health *health, int64_t now)
 {
     const struct tracked_finding *tracked = device_health_find(health, FINDING_MISSING);
 
     if (tracked && tracked->count)
         return 0;
-    return device_health_raise(health, FINDING_MISSING, health->name, now.wall_usec);
+    return device_health_raise(health, FINDING_MISSING, health->name, now);
 }
 
-int health_state_update(struct health_state *state, json_object *profile, json_object *evidence,
-                        const struct config *config, struct moment now)
+int health_state_update(struct health_state *state, const struct host_health *host,
+                        const struct config *config, int64_t now)
 {
-    json_object *identity = doc_get(evidence, "identity");
-    int r = identity ? take_identity(state, identity, now) : 0;
+    int r = host->identity ? take_identity(state, host->identity, now) : 0;
 
-    doc_replace(&state->devices, json_object_get(doc_get(profile, "accelerators")));
-    doc_replace(&state->evidence, json_object_get(evidence));
-    keep_error(&r, inventory_update(&state->inventory, state->devices,
-                                    doc_get(evidence, "subjects"), config, state->remembers));
-    keep_error(&r, update_device(&state->machine, HEALTH_MACHINE, evidence, now));
-    INVENTORY_FOREACH (health, &state->inventory) {
-        /* A laptop's owner switches its second GPU off and on, and so does Windows under WSL. */
-        if (doc_bool(evidence, "portable") || !doc_is(profile, "host_os", "linux"))
-            health->fixed = false;
-        keep_error(&r, health->present ? update_device(health, health->id, evidence, now)
+    state->log_matters = false;
+    state->lacks[0] = '\0';
+    if (keep_error(
+            &r, inventory_update(&state->inventory, state->devices, config, state->remembers)) < 0)
+        return r;
+
+    r = update_machine(&state->machine, host, now);
+    INVENTORY_FOREACH (health, &state->inventory)
+        keep_error(&r, health->present ? update_device(state, health, host, now)
                                        : take_absence(health, now));
-    }
     return r;
-}
-
-static json_object *result_of(const struct health_state *state, const struct device_health *health)
-{
-    return doc_get(doc_get(state->evidence, "subjects"), health->id);
 }
 
 static bool is_about(const struct health_state *state, const struct log_entry *entry,
@@ -89,15 +102,21 @@ static bool is_about(const struct health_state *state, const struct log_entry *e
 {
     const char *bus_id = entry->parsed.bus_id;
 
-    if (!health->present)
+    if (!health->present || (*bus_id && entry->modules))
+        return health->present && streq(health->bus_id, bus_id);
+
+    const struct device *device = devices_find(state->devices, health->id);
+    if (!device || !device->driver)
         return false;
     if (!*bus_id)
-        return drivers_find(doc_find(state->devices, "id", health->id))->care == entry->care;
-    if (entry->care)
-        return streq(health->bus_id, bus_id);
+        return streq(device->driver->modules, entry->modules) ||
+               text_has_word(entry->modules ?: "", device->module);
+
     /* The PCI core also speaks of devices that a guest has. */
-    return !doc_bool(result_of(state, health), "unused") &&
-           (streq(health->bus_id, bus_id) || doc_lists(result_of(state, health), "ports", bus_id));
+    for (size_t hop = pcie_error_hops(device); hop-- > 1;)
+        if (streq(basename(PCI_HOP(&device->pci_path, hop)), bus_id))
+            return !checks_skip(device);
+    return !checks_skip(device) && streq(health->bus_id, bus_id);
 }
 
 static size_t count_open(const struct device_health *health)
@@ -184,13 +203,13 @@ int health_state_acknowledge(struct health_state *state, const char *id)
     return known ? cleared : -ENOENT;
 }
 
-int64_t health_state_next_debounce(const struct health_state *state)
+int64_t health_state_next_debounce(const struct health_state *state, int64_t after)
 {
     int64_t next = 0;
 
     INVENTORY_FOREACH (health, &state->inventory)
         TRACKED_FOREACH (tracked, health)
-            if (health->present && tracked->debounce_usec &&
+            if (health->present && tracked->debounce_usec > after &&
                 (!next || tracked->debounce_usec < next))
                 next = tracked->debounce_usec;
     return next;

@@ -1,7 +1,6 @@
 /*
- * The books of a machine's health. It is told what the checks saw and what the kernel logged, and
- * is told the time; it reads nothing itself. report.h writes it into a profile, and store.h keeps
- * it on disk. A zeroed one is empty.
+ * All that is remembered of a machine's health. It is given the devices, the kernel's log and the
+ * time; it reads nothing itself. report.h writes it into a profile, and store.h keeps it on disk.
  */
 #pragma once
 
@@ -10,10 +9,21 @@
 
 enum log_reach { LOG_UNREAD, LOG_READ_IN_PART, LOG_READ };
 
-struct health_state {
-    bool remembers;   /* it is kept on disk, and so can miss a device */
-    bool is_one_look; /* nobody will look again, so what has yet to last is shown as a notice */
+/* What a scan finds of the machine itself. */
+struct host_health {
+    struct moment began;
+    bool is_live;
+    bool is_linux;         /* and not WSL */
+    int64_t memory_errors; /* -1 if they are not counted */
+    char memory_controllers[64];
+    json_object *identity; /* see host/identity.h; NULL where no memory is kept */
+};
 
+/* A zeroed one is empty, but for `devices`. */
+struct health_state {
+    const struct devices *devices;
+    bool remembers;   /* it is kept on disk, and so can tell that a device is missing */
+    bool is_one_scan; /* nobody will check again, so what has yet to last is shown as a notice */
     json_object *identity;
     struct device_health machine;
     struct inventory inventory;
@@ -22,13 +32,15 @@ struct health_state {
 
     /* These are not saved. */
     enum log_reach log_reach;
-    json_object *devices, *evidence; /* of the last look */
+    bool log_matters; /* there is a device that a line of the log could be about */
+    char lacks[64];   /* words for `unchecked`, from the checks */
 };
 
 void health_state_clear(struct health_state *state);
 
-int health_state_update(struct health_state *state, json_object *profile, json_object *evidence,
-                        const struct config *config, struct moment now);
+/* Runs the checks on what the devices hold now. `now` is by the wall clock. */
+int health_state_update(struct health_state *state, const struct host_health *host,
+                        const struct config *config, int64_t now);
 
 /* Returns 1 if it opened or cleared a finding, and 0 if at most a count changed. */
 int health_state_add_log(struct health_state *state, const struct log_entry *entry,
@@ -40,16 +52,13 @@ void health_state_caught_up(struct health_state *state, bool from_boot);
 /* `id` is an accelerator's id or bus id, "machine" or "all". How many it cleared, or -ENOENT. */
 int health_state_acknowledge(struct health_state *state, const char *id);
 
-/* When, by the steady clock, a finding will open if another look still sees it; or 0. */
-int64_t health_state_next_debounce(const struct health_state *state);
-
-static inline struct moment moment_now(void)
-{
-    return (struct moment){ (int64_t)now_usec(CLOCK_REALTIME), (int64_t)now_usec(CLOCK_MONOTONIC) };
-}
+/* The first time after `after` at which a finding opens if a sample still shows it; or 0. */
+int64_t health_state_next_debounce(const struct health_state *state, int64_t after);
 
 /* When a record of the running kernel was logged, by the wall clock. */
-static inline int64_t moment_of_record(const struct kmsg_record *record, struct moment now)
+static inline int64_t record_wall_usec(const struct kmsg_record *record)
 {
-    return MAX(now.wall_usec - MAX(now.steady_usec - record->usec, 0), 0);
+    int64_t age = (int64_t)now_usec(CLOCK_MONOTONIC) - record->usec;
+
+    return MAX((int64_t)now_usec(CLOCK_REALTIME) - MAX(age, 0), 0);
 }

@@ -14,11 +14,15 @@ enum likeness {
     LIKENESSES
 };
 
-/* A device that is there now. */
-struct candidate {
-    json_object *device, *all_devices;
-    const char *root_port;
-};
+/* The address of the topmost bridge above it, or "". */
+static const char *root_port(const struct device *device, char buffer[TEXT_SIZE])
+{
+    size_t length = pci_path_length(&device->pci_path);
+
+    return length > 1 ? basename(pci_path_hop(&device->pci_path, length - 1, buffer)) : "";
+}
+
+#define ROOT_PORT(device) root_port(device, (char[TEXT_SIZE]){ 0 })
 
 void inventory_clear(struct inventory *inventory)
 {
@@ -53,25 +57,27 @@ struct device_health *inventory_find(const struct inventory *inventory, const ch
 }
 
 /* Another model somewhere else does not make up for one of a set, nor a guest's card for ours. */
-static bool may_replace(const struct device_health *health, const struct candidate *candidate)
+static bool may_replace(const struct device_health *health, const struct device *device,
+                        const struct devices *all)
 {
-    return !doc_find(candidate->all_devices, "pci_id", health->pci_id) &&
-           !(health->worked && reason_is(candidate->device, REASON_PASSTHROUGH));
+    DEVICE_FOREACH (other, all)
+        if (streq(other->pci_id, health->pci_id))
+            return false;
+    return !(health->worked && device->reason == REASON_PASSTHROUGH);
 }
 
-static bool is_like(const struct device_health *health, const struct candidate *candidate,
-                    enum likeness likeness)
+static bool is_like(const struct device_health *health, const struct device *device,
+                    const struct devices *all, enum likeness likeness)
 {
-    json_object *device = candidate->device;
-    bool same_kind = doc_is(device, "kind", health->kind);
-    bool same_place = doc_is(device, "id", health->id);
-    bool same_model = doc_is(device, "pci_id", health->pci_id);
-    bool may_have_moved = health->bus_id[0] && doc_get(device, "bus_id") &&
-                          !(health->fixed && doc_bool(device, "removable"));
+    bool same_kind = streq(device->kind, health->kind);
+    bool same_place = streq(device->id, health->id);
+    bool same_model = streq(device->pci_id, health->pci_id);
+    bool may_have_moved =
+        health->bus_id[0] && device->bus_id[0] && !(health->fixed && device->removable);
 
     switch (likeness) {
     case SAME_UUID:
-        return health->uuid[0] && doc_is(device, "uuid", health->uuid);
+        return health->uuid[0] && streq(device->uuid, health->uuid);
     case SAME_PLACE_AND_MODEL:
         return same_place && same_model;
     case SAME_MODEL:
@@ -80,52 +86,50 @@ static bool is_like(const struct device_health *health, const struct candidate *
         return same_place;
     case SAME_PORT: /* a card with bridges of its own has another address in the same slot */
         return may_have_moved && same_kind && health->root_port[0] &&
-               streq(health->root_port, candidate->root_port);
+               streq(health->root_port, ROOT_PORT(device));
     default:
-        return may_have_moved && same_kind && may_replace(health, candidate);
+        return may_have_moved && same_kind && may_replace(health, device, all);
     }
 }
 
-static bool is_another_card(const struct device_health *health, json_object *device)
+static bool is_another_card(const struct device_health *health, const struct device *device)
 {
-    return !doc_is(device, "pci_id", health->pci_id) ||
-           (health->uuid[0] && *doc_string(device, "uuid") &&
-            !doc_is(device, "uuid", health->uuid));
+    return !streq(device->pci_id, health->pci_id) ||
+           (health->uuid[0] && *device->uuid && !streq(device->uuid, health->uuid));
 }
 
-static void take_device(struct device_health *health, const struct candidate *candidate)
+static void take_device(struct device_health *health, const struct device *device)
 {
-    json_object *device = candidate->device;
-    int64_t works = !doc_bool(device, "usable")           ? WORKED_NEVER
-                    : reason_is(device, REASON_NO_DRIVER) ? WORKED_IN_PART
-                                                          : WORKED_FULLY;
+    int64_t works = !device->apis[0]                     ? WORKED_NEVER
+                    : device->reason == REASON_NO_DRIVER ? WORKED_IN_PART
+                                                         : WORKED_FULLY;
 
     /* A card that takes another's place does not inherit its faults. */
     if (is_another_card(health, device))
         device_health_clear(health);
     device_health_close(health, FINDING_MISSING);
-    TEXT_COPY(health->id, doc_string(device, "id"));
-    TEXT_COPY(health->vendor, doc_string(device, "vendor"));
-    TEXT_COPY(health->kind, doc_string(device, "kind"));
-    TEXT_COPY(health->bus_id, doc_string(device, "bus_id"));
-    TEXT_COPY(health->pci_id, doc_string(device, "pci_id"));
-    TEXT_COPY(health->root_port, candidate->root_port);
-    if (*doc_string(device, "uuid"))
-        TEXT_COPY(health->uuid, doc_string(device, "uuid"));
-    if (!health->worked || doc_bool(device, "usable"))
-        TEXT_COPY(health->name, doc_string(device, "name"));
-    health->fixed = health->bus_id[0] && !doc_bool(device, "removable");
+    TEXT_COPY(health->id, device->id);
+    TEXT_COPY(health->vendor, device->vendor);
+    TEXT_COPY(health->kind, device->kind);
+    TEXT_COPY(health->bus_id, device->bus_id);
+    TEXT_COPY(health->pci_id, device->pci_id);
+    TEXT_COPY(health->root_port, ROOT_PORT(device));
+    if (*device->uuid)
+        TEXT_COPY(health->uuid, device->uuid);
+    if (!health->worked || device->apis[0])
+        TEXT_COPY(health->name, device->name);
+    health->fixed = health->bus_id[0] && !device->removable;
     health->worked = MAX(health->worked, works);
     health->worked_in_this_boot = MAX(health->worked_in_this_boot, works);
     health->present = true;
 }
 
-static bool match(struct inventory *inventory, const struct candidate *candidate,
-                  enum likeness likeness)
+static bool match(struct inventory *inventory, const struct device *device,
+                  const struct devices *all, enum likeness likeness)
 {
     INVENTORY_FOREACH (health, inventory) {
-        if (!health->present && is_like(health, candidate, likeness)) {
-            take_device(health, candidate);
+        if (!health->present && is_like(health, device, all, likeness)) {
+            take_device(health, device);
             return true;
         }
     }
@@ -142,24 +146,20 @@ static bool is_ignored(const struct device_health *health, const struct config *
     return false;
 }
 
-int inventory_update(struct inventory *inventory, json_object *devices, json_object *subjects,
+int inventory_update(struct inventory *inventory, const struct devices *devices,
                      const struct config *config, bool fixed_stay)
 {
-    struct candidate candidates[LIMIT_ACCELERATORS] = { 0 };
     bool matched[LIMIT_ACCELERATORS] = { 0 };
 
-    if (doc_length(devices) > LIMIT_ACCELERATORS)
+    if (devices->count > LIMIT_ACCELERATORS)
         return -E2BIG;
-    DOC_FOREACH (device, devices)
-        candidates[device_index] = (struct candidate){
-            device, devices, doc_string(doc_get(subjects, doc_string(device, "id")), "root_port")
-        };
     INVENTORY_FOREACH (health, inventory)
         health->present = false;
+    for (size_t i = 0; i < devices->count; i++)
+        matched[i] = devices->items[i]->is_card_list;
     for (enum likeness likeness = 0; likeness < LIKENESSES; likeness++)
-        DOC_FOREACH (device, devices)
-            matched[device_index] =
-                matched[device_index] || match(inventory, &candidates[device_index], likeness);
+        for (size_t i = 0; i < devices->count; i++)
+            matched[i] = matched[i] || match(inventory, devices->items[i], devices, likeness);
 
     for (size_t i = inventory->count; i-- > 0;) {
         struct device_health *health = &inventory->items[i];
@@ -167,14 +167,13 @@ int inventory_update(struct inventory *inventory, json_object *devices, json_obj
         if (!health->present && (!fixed_stay || !health->fixed || is_ignored(health, config)))
             inventory_remove(inventory, health);
     }
-    DOC_FOREACH (device, devices) {
-        if (matched[device_index])
-            continue;
+    for (size_t i = 0; i < devices->count; i++) {
+        struct device_health *health = matched[i] ? NULL : inventory_add(inventory);
 
-        struct device_health *health = inventory_add(inventory);
-        if (!health)
+        if (!matched[i] && !health)
             return -ENOMEM;
-        take_device(health, &candidates[device_index]);
+        if (health)
+            take_device(health, devices->items[i]);
     }
     return 0;
 }

@@ -1,6 +1,7 @@
 /* Which devices this machine has had, and which of those that it has now is which. */
 #pragma once
 
+#include "device/device.h"
 #include "health/device_health.h"
 #include "model/config.h"
 
@@ -23,8 +24,8 @@ void inventory_remove(struct inventory *inventory, struct device_health *health)
 struct device_health *inventory_find(const struct inventory *inventory, const char *id);
 
 /*
- * Gives each of `devices` its chart. With `fixed_stay`, a fixed device that is gone stays as one
- * that is not present; any other is forgotten. `subjects` is that of checks.h.
+ * Gives each of `devices` its entry. With `fixed_stay`, a fixed device that is gone stays as one
+ * that is not present; any other is forgotten.
  */
-int inventory_update(struct inventory *inventory, json_object *devices, json_object *subjects,
+int inventory_update(struct inventory *inventory, const struct devices *devices,
                      const struct config *config, bool fixed_stay);

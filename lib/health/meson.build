@@ -1,7 +1,7 @@
 health_sources = files(
+  'checks.c',
   'device_health.c',
   'health_state.c',
-  'identity.c',
   'inventory.c',
   'observe.c',
   'report.c',

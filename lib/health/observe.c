@@ -6,17 +6,10 @@
 
 #define RATE_WINDOW_USEC (60 * (int64_t)USEC_PER_SEC)
 
-struct observation {
-    enum finding finding;
-    int64_t level, limit;
-    const char *detail;
-    int64_t began_usec;
-    struct moment now;
-};
-
-static void end_state(struct device_health *health, const struct observation *seen)
+static void end_state(struct device_health *health, enum finding finding,
+                      const struct observation *seen, int64_t now)
 {
-    struct tracked_finding *tracked = device_health_find(health, seen->finding);
+    struct tracked_finding *tracked = device_health_find(health, finding);
 
     if (!tracked)
         return;
@@ -24,22 +17,22 @@ static void end_state(struct device_health *health, const struct observation *se
     /* Unless a check has seen it hold, it came from the log, which may know better. */
     bool held = tracked->level;
     tracked->level = tracked->accepted_level = 0;
-    if (held && (findings[seen->finding].flags & FINDING_PROVES_RESET))
-        device_health_was_reset(health, seen->began_usec, seen->now.wall_usec);
+    if (held && (findings[finding].flags & FINDING_PROVES_RESET))
+        device_health_was_reset(health, seen->began.wall_usec, now);
     if (held)
-        device_health_close(health, seen->finding);
+        device_health_close(health, finding);
 }
 
 static bool has_lasted(const struct device_health *health, struct tracked_finding *tracked,
-                       struct moment now)
+                       struct moment began)
 {
     const struct finding_row *row = &findings[tracked->finding];
 
     if (!health->was_checked && (row->flags & FINDING_AT_ONCE))
         return true;
     tracked->debounce_usec =
-        tracked->debounce_usec ?: now.steady_usec + row->debounce_sec * (int64_t)USEC_PER_SEC;
-    return now.steady_usec >= tracked->debounce_usec;
+        tracked->debounce_usec ?: began.steady_usec + row->debounce_sec * (int64_t)USEC_PER_SEC;
+    return began.steady_usec >= tracked->debounce_usec;
 }
 
 /* One that has worked in this boot has been unbound since, which somebody chose to do. */
@@ -48,33 +41,35 @@ static bool stopped_working(const struct device_health *health)
     return health->worked > health->worked_in_this_boot;
 }
 
-static int take_state(struct device_health *health, const struct observation *seen)
+static int take_state(struct device_health *health, enum finding finding,
+                      const struct observation *seen, int64_t now)
 {
     if (seen->level <= 0 ||
-        ((findings[seen->finding].flags & FINDING_IF_IT_WORKED) && !stopped_working(health))) {
-        end_state(health, seen);
+        ((findings[finding].flags & FINDING_IF_IT_WORKED) && !stopped_working(health))) {
+        end_state(health, finding, seen, now);
         return 0;
     }
 
-    struct tracked_finding *tracked = device_health_track(health, seen->finding);
+    struct tracked_finding *tracked = device_health_track(health, finding);
     if (!tracked)
         return -ENOMEM;
     tracked->level = seen->level;
     if (tracked->level == tracked->accepted_level) {
-        device_health_close(health, seen->finding);
+        device_health_close(health, finding);
         return 0;
     }
     if (*seen->detail)
         TEXT_COPY(tracked->detail, seen->detail);
-    if (tracked->count || !has_lasted(health, tracked, seen->now))
+    if (tracked->count || !has_lasted(health, tracked, seen->began))
         return 0;
     tracked->debounce_usec = 0;
-    return device_health_raise(health, seen->finding, NULL, seen->now.wall_usec);
+    return device_health_raise(health, finding, NULL, now);
 }
 
-static int take_supply(struct device_health *health, const struct observation *seen)
+static int take_supply(struct device_health *health, enum finding finding,
+                       const struct observation *seen, int64_t now)
 {
-    struct tracked_finding *tracked = device_health_track(health, seen->finding);
+    struct tracked_finding *tracked = device_health_track(health, finding);
     struct observation state = *seen;
 
     if (!tracked)
@@ -83,14 +78,15 @@ static int take_supply(struct device_health *health, const struct observation *s
 
     int64_t expected = MAX(tracked->peak, seen->limit);
     state.level = expected - seen->level;
-    state.detail = TEXT("%" PRId64 " of %" PRId64 " are up", seen->level, expected);
-    return take_state(health, &state);
+    TEXT_FORMAT(state.detail, "%" PRId64 " of %" PRId64 " are up", seen->level, expected);
+    return take_state(health, finding, &state, now);
 }
 
-static int take_total(struct device_health *health, const struct observation *seen)
+static int take_total(struct device_health *health, enum finding finding,
+                      const struct observation *seen, int64_t now)
 {
-    const struct finding_row *row = &findings[seen->finding];
-    struct tracked_finding *tracked = device_health_find(health, seen->finding);
+    const struct finding_row *row = &findings[finding];
+    struct tracked_finding *tracked = device_health_find(health, finding);
     int64_t before = tracked ? tracked->total : 0;
 
     if (seen->level == before)
@@ -99,127 +95,108 @@ static int take_total(struct device_health *health, const struct observation *se
     if (tracked && seen->level < before) {
         tracked->total = tracked->logged_total = 0;
         if (row->flags & FINDING_PROVES_RESET)
-            device_health_was_reset(health, seen->began_usec, seen->now.wall_usec);
-        else if (row->clears != CLEARS_PERSON && tracked->last_usec <= seen->began_usec)
-            device_health_close(health, seen->finding);
+            device_health_was_reset(health, seen->began.wall_usec, now);
+        else if (row->clears != CLEARS_PERSON && tracked->last_usec <= seen->began.wall_usec)
+            device_health_close(health, finding);
     }
     if (!seen->level)
         return 0;
 
     /* The log may have told of the same errors already. */
     int64_t counted = tracked ? tracked->count : 0;
-    int r = device_health_raise(health, seen->finding, seen->detail, seen->now.wall_usec);
+    int r = device_health_raise(health, finding, seen->detail, now);
     if (r < 0)
         return r;
-    tracked = device_health_find(health, seen->finding);
+    tracked = device_health_find(health, finding);
     tracked->total = seen->level;
     tracked->count = MAX(counted, seen->level);
     return 0;
 }
 
-static int take_rate(struct device_health *health, const struct observation *seen)
+static int take_rate(struct device_health *health, enum finding finding,
+                     const struct observation *seen, int64_t now)
 {
-    struct tracked_finding *tracked = device_health_track(health, seen->finding);
+    struct tracked_finding *tracked = device_health_track(health, finding);
 
     if (!tracked)
         return -ENOMEM;
 
     int64_t errors = seen->level - tracked->mark,
-            elapsed = seen->now.steady_usec - tracked->mark_usec;
+            elapsed = seen->began.steady_usec - tracked->mark_usec;
     double minutes = (double)MAX(elapsed, RATE_WINDOW_USEC) / RATE_WINDOW_USEC;
     bool is_first = !tracked->mark_usec || errors < 0;
     bool too_many = !is_first && (double)errors >= (double)seen->limit * minutes;
 
     if (is_first || too_many || elapsed >= RATE_WINDOW_USEC) {
         tracked->mark = seen->level;
-        tracked->mark_usec = seen->now.steady_usec;
+        tracked->mark_usec = seen->began.steady_usec;
     }
-    return too_many ? device_health_raise(health, seen->finding,
-                                          TEXT("%" PRId64 " or more errors a minute", seen->limit),
-                                          seen->now.wall_usec)
-                    : 0;
+    return too_many
+               ? device_health_raise(health, finding,
+                                     TEXT("%" PRId64 " or more errors a minute", seen->limit), now)
+               : 0;
 }
 
-static int take(struct device_health *health, const char *kind, const struct observation *seen)
+int observe_one(struct device_health *health, enum finding finding, const struct observation *seen,
+                int64_t now)
 {
-    struct tracked_finding *tracked = device_health_find(health, seen->finding);
+    struct tracked_finding *tracked = device_health_find(health, finding);
 
-    if (streq(kind, "total"))
-        return take_total(health, seen);
-    if (streq(kind, "part"))
-        return seen->level > (tracked ? tracked->total : 0) ? take_total(health, seen) : 0;
-    if (streq(kind, "rate"))
-        return take_rate(health, seen);
-    if (streq(kind, "supply"))
-        return take_supply(health, seen);
-    if (streq(kind, "refuted")) {
+    if (seen->kind == OBSERVED_TOTAL)
+        return take_total(health, finding, seen, now);
+    if (seen->kind == OBSERVED_PART)
+        return seen->level > (tracked ? tracked->total : 0) ? take_total(health, finding, seen, now)
+                                                            : 0;
+    if (seen->kind == OBSERVED_RATE)
+        return take_rate(health, finding, seen, now);
+    if (seen->kind == OBSERVED_SUPPLY)
+        return take_supply(health, finding, seen, now);
+    if (seen->kind == OBSERVED_REFUTED) {
         /* Its counter, if it has one, is at 0. */
-        int r = take_total(health, seen);
+        int r = take_total(health, finding, seen, now);
 
-        if (tracked && tracked->last_usec <= seen->began_usec)
-            device_health_close(health, seen->finding);
+        if (tracked && tracked->last_usec <= seen->began.wall_usec)
+            device_health_close(health, finding);
         return r;
     }
     if (tracked)
         tracked->peak = 0;
-    return take_state(health, seen);
+    return take_state(health, finding, seen, now);
 }
 
 /* A driver that lets go of a device leaves the next one to start it afresh. */
-static void take_binding(struct device_health *health, json_object *result, int64_t began_usec,
-                         struct moment now)
+void observe_binding(struct device_health *health, int64_t binding, struct moment began,
+                     int64_t now)
 {
-    int64_t binding = doc_int(result, "binding");
-
     if (health->binding && binding != health->binding) {
         TRACKED_FOREACH (tracked, health) {
             tracked->peak = tracked->logged_total = 0;
             if (findings[tracked->finding].clears == CLEARS_RESET)
                 tracked->level = 0;
         }
-        device_health_was_reset(health, began_usec, now.wall_usec);
+        device_health_was_reset(health, began.wall_usec, now);
     }
     health->binding = binding;
 }
 
-/* Of a condition that could not be looked at: it has not been seen to last, nor to end. */
-static void take_silence(struct device_health *health, struct tracked_finding *tracked,
-                         bool is_unused)
-{
-    if (!tracked->level || (tracked->count && !is_unused))
-        return;
-    tracked->level = 0;
-    device_health_close(health, tracked->finding);
-}
-
-int sightings_take(struct device_health *health, json_object *result, int64_t began_usec,
-                   struct moment now)
+int observe_all(struct device_health *health, const struct observations *observations,
+                bool is_unused, int64_t now)
 {
     int r = 0;
 
-    take_binding(health, result, began_usec, now);
     for (enum finding finding = FINDING_NONE + 1; finding < FINDING_COUNT; finding++) {
-        json_object *one = doc_get(result, findings[finding].code);
+        const struct observation *seen = &observations->items[finding];
         struct tracked_finding *tracked = device_health_find(health, finding);
-        struct observation seen = { finding,
-                                    doc_int(one, "level"),
-                                    doc_int(one, "limit"),
-                                    doc_string(one, "detail"),
-                                    began_usec,
-                                    now };
 
-        if (one)
-            keep_error(&r, take(health, doc_string(one, "kind"), &seen));
-        else if (tracked && finding != FINDING_EXPECTATION_UNMET)
-            take_silence(health, tracked, doc_bool(result, "unused"));
+        if (seen->kind) {
+            keep_error(&r, observe_one(health, finding, seen, now));
+        } else if (tracked && tracked->level && (!tracked->count || is_unused) &&
+                   finding != FINDING_EXPECTATION_UNMET) {
+            /* It could not be looked at, so it has not been seen to last. An open one stays. */
+            tracked->level = 0;
+            device_health_close(health, finding);
+        }
     }
     health->was_checked = true;
     return r;
-}
-
-int sightings_take_state(struct device_health *health, enum finding finding, int64_t level,
-                         const char *detail, struct moment now)
-{
-    return take_state(health,
-                      &(struct observation){ finding, level, 0, detail, now.wall_usec, now });
 }

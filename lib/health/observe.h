@@ -1,12 +1,18 @@
-/* What the checks saw of a chart, weighed against what they saw before. */
+/* Weighs what the checks see of a device against what they saw before. `now` is by the wall clock.
+ */
 #pragma once
 
+#include "device/observations.h"
 #include "health/device_health.h"
 
-/* `result` is the chart's part of the evidence (see checks.h), which was begun at `began_usec`. */
-int sightings_take(struct device_health *health, json_object *result, int64_t began_usec,
-                   struct moment now);
+/* To be given the same observation again changes nothing. */
+int observe_one(struct device_health *health, enum finding finding, const struct observation *seen,
+                int64_t now);
 
-/* One condition, as checkup_state() would give it. */
-int sightings_take_state(struct device_health *health, enum finding finding, int64_t level,
-                         const char *detail, struct moment now);
+/* `is_unused`: the device is not this machine's to use, so what held of it no longer counts. */
+int observe_all(struct device_health *health, const struct observations *observations,
+                bool is_unused, int64_t now);
+
+/* `binding` is that of struct device, in a scan that began then. */
+void observe_binding(struct device_health *health, int64_t binding, struct moment began,
+                     int64_t now);

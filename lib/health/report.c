@@ -1,23 +1,21 @@
 #include "health/report.h"
 
-#include "device/drivers.h"
 #include "health/observe.h"
 #include "model/classify.h"
 #include "model/condition.h"
 #include "model/health.h"
 
 /* With no pipe in it, since Nagios takes what follows a bar for figures. */
-static const char *reset_hint(json_object *device, char buffer[TEXT_SIZE])
+static const char *reset_hint(const struct device *device, char buffer[TEXT_SIZE])
 {
-    const struct care *care = drivers_find(device)->care;
-    const char *bus_id = doc_string(device, "bus_id"), *driver = doc_string(device, "driver");
+    const char *bus_id = device ? device->bus_id : "", *driver = device ? device->module : "";
 
     if (!*bus_id || !*driver)
         return "Reboot.";
     return text_format(
         buffer, TEXT_SIZE, "Reboot, or stop all that uses it and run: %s",
-        care && care->reset_command
-            ? TEXT("sudo %s %s", care->reset_command, bus_id)
+        device->driver->reset_command
+            ? TEXT("sudo %s %s", device->driver->reset_command, bus_id)
             : TEXT("sudo tee /sys/bus/pci/drivers/%s/{unbind,bind} <<<%s", driver, bus_id));
 }
 
@@ -47,7 +45,7 @@ static const char *service_hint(enum finding finding)
     }
 }
 
-static const char *hint(enum finding finding, const char *id, json_object *device,
+static const char *hint(enum finding finding, const char *id, const struct device *device,
                         char buffer[TEXT_SIZE])
 {
     const struct finding_row *row = &findings[finding];
@@ -72,7 +70,7 @@ static const char *hint(enum finding finding, const char *id, json_object *devic
 }
 
 static int add_finding(json_object *record, const struct tracked_finding *tracked, const char *id,
-                       json_object *device)
+                       const struct device *device)
 {
     const struct finding_row *row = &findings[tracked->finding];
     json_object *finding = json_object_new_object();
@@ -100,14 +98,15 @@ static int add_finding(json_object *record, const struct tracked_finding *tracke
 
 /* In the table's order, so that the same findings always make the same document. */
 static int add_findings(const struct health_state *state, json_object *record,
-                        const struct device_health *health, const char *id, json_object *device)
+                        const struct device_health *health, const char *id,
+                        const struct device *device)
 {
     int r = 0;
 
     for (enum finding finding = FINDING_COUNT - 1; finding > FINDING_NONE; finding--) {
         const struct tracked_finding *tracked = device_health_find(health, finding);
 
-        if (tracked && (tracked->count || (state->is_one_look && tracked->debounce_usec)))
+        if (tracked && (tracked->count || (state->is_one_scan && tracked->debounce_usec)))
             keep_error(&r, add_finding(record, tracked, id, device));
     }
     return r;
@@ -119,18 +118,30 @@ static int begin(json_object *record)
     return doc_set_string(record, "health", health_name(HEALTH_OK));
 }
 
+/* It has not answered, and has not been given up. */
+static bool is_silent(const struct device *device)
+{
+    return device_status(device) == STATUS_TIMEOUT || device_status(device) == STATUS_ERROR;
+}
+
 int report_devices(const struct health_state *state, json_object *profile)
 {
+    bool is_override = profile_is_override(profile);
     int r = 0;
 
-    DOC_FOREACH (device, doc_get(profile, "accelerators")) {
+    DOC_FOREACH (record, doc_get(profile, "accelerators")) {
         const struct device_health *health =
-            inventory_find(&state->inventory, doc_string(device, "id"));
+            is_override ? NULL : inventory_find(&state->inventory, doc_string(record, "id"));
+        const struct device *device = health ? devices_find(state->devices, health->id) : NULL;
 
-        if (health && !profile_is_override(profile))
+        if (health) {
+            json_object_object_del(record, "silent");
+            if (device && is_silent(device))
+                keep_error(&r, doc_set_bool(record, "silent", true));
             keep_error(&r,
-                       begin(device) ?: add_findings(state, device, health, health->id, device));
-        keep_error(&r, health_settle(device));
+                       begin(record) ?: add_findings(state, record, health, health->id, device));
+        }
+        keep_error(&r, health_settle(record));
     }
     return r;
 }
@@ -149,7 +160,9 @@ static int judge_expectations(struct health_state *state, const struct config *c
         if (r <= 0)
             text_append(unmet, sizeof unmet, "; ", error_text(&why, -EINVAL));
     }
-    return sightings_take_state(&state->machine, FINDING_EXPECTATION_UNMET, !!*unmet, unmet, now);
+    struct observation seen = { OBSERVED_STATE, !!*unmet, .began = now };
+    TEXT_COPY(seen.detail, unmet);
+    return observe_one(&state->machine, FINDING_EXPECTATION_UNMET, &seen, now.wall_usec);
 }
 
 static int list_unchecked(const struct health_state *state, json_object *profile)
@@ -157,16 +170,14 @@ static int list_unchecked(const struct health_state *state, json_object *profile
     cleanup(strv_clear) struct strv words = { 0 };
     int r = 0;
 
-    if (log_matters(profile) && state->log_reach != LOG_READ)
+    if (state->log_matters && state->log_reach != LOG_READ)
         r = strv_add(&words, state->log_reach == LOG_UNREAD ? "kernel_log" : "early_kernel_log");
     if (!state->remembers)
         keep_error(&r, strv_add(&words, "history"));
-    DOC_FOREACH (device, doc_get(profile, "accelerators")) {
-        json_object *result =
-            doc_get(doc_get(state->evidence, "subjects"), doc_string(device, "id"));
-
-        keep_error(&r, strv_add_words(&words, doc_string(result, "lacks")));
-    }
+    keep_error(&r, strv_add_words(&words, state->lacks));
+    DEVICE_FOREACH (device, state->devices)
+        if (is_silent(device))
+            keep_error(&r, strv_add(&words, "no_answer"));
     strv_sort_unique(&words);
     json_object_object_del(profile, "unchecked");
     return r || !words.count ? r : doc_set(profile, "unchecked", doc_new_strings(&words));

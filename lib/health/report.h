@@ -1,5 +1,4 @@
-/* Writes what the ledger holds into a profile. An Expect may ask about devices' health and about
- * own tags, and those about the machine's health, so the tags are derived between the two steps. */
+/* Writes what the ledger holds into a profile.  */
 #pragma once
 
 #include "health/health_state.h"

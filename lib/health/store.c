@@ -1,96 +1,56 @@
 #include "health/store.h"
-
-/* A member of a struct, saved under its own name. It is text if it has a size, else an int64_t. */
-struct member {
-    const char *name;
-    size_t offset, size;
-};
-
-#define NUMBER(type, member)                                                                       \
-    {                                                                                              \
-#member, offsetof(struct type, member)                                                     \
-    }
-#define WORDS(type, member)                                                                        \
-    {                                                                                              \
-#member, offsetof(struct type, member), sizeof((struct type *)0)->member                   \
-    }
+#include "model/members.h"
 
 static const struct member state_members[] = {
-    NUMBER(health_state, log_mark.is_set),
-    NUMBER(health_state, log_mark.seq),
-    NUMBER(health_state, log_mark.usec),
-    NUMBER(health_state, log_was_whole),
+    MEMBER(COUNT, health_state, log_mark.is_set),
+    MEMBER(COUNT, health_state, log_mark.seq),
+    MEMBER(COUNT, health_state, log_mark.usec),
+    MEMBER(COUNT, health_state, log_was_whole),
     { 0 },
 };
 
 static const struct member device_members[] = {
-    WORDS(device_health, id),
-    WORDS(device_health, name),
-    WORDS(device_health, vendor),
-    WORDS(device_health, kind),
-    WORDS(device_health, bus_id),
-    WORDS(device_health, pci_id),
-    WORDS(device_health, uuid),
-    NUMBER(device_health, fixed),
-    NUMBER(device_health, worked),
-    NUMBER(device_health, worked_in_this_boot),
-    WORDS(device_health, root_port),
-    NUMBER(device_health, binding),
+    MEMBER(TEXT, device_health, id),
+    MEMBER(TEXT, device_health, name),
+    MEMBER(TEXT, device_health, vendor),
+    MEMBER(TEXT, device_health, kind),
+    MEMBER(TEXT, device_health, bus_id),
+    MEMBER(TEXT, device_health, pci_id),
+    MEMBER(TEXT, device_health, uuid),
+    MEMBER(COUNT, device_health, fixed),
+    MEMBER(COUNT, device_health, worked),
+    MEMBER(COUNT, device_health, worked_in_this_boot),
+    MEMBER(TEXT, device_health, root_port),
+    MEMBER(COUNT, device_health, binding),
     { 0 },
 };
 
 static const struct member finding_members[] = {
-    NUMBER(tracked_finding, since_usec),
-    NUMBER(tracked_finding, last_usec),
-    NUMBER(tracked_finding, count),
-    NUMBER(tracked_finding, level),
-    NUMBER(tracked_finding, accepted_level),
-    NUMBER(tracked_finding, total),
-    NUMBER(tracked_finding, logged_total),
-    NUMBER(tracked_finding, cured_usec),
-    NUMBER(tracked_finding, cured_before_usec),
-    WORDS(tracked_finding, detail),
+    MEMBER(COUNT, tracked_finding, since_usec),
+    MEMBER(COUNT, tracked_finding, last_usec),
+    MEMBER(COUNT, tracked_finding, count),
+    MEMBER(COUNT, tracked_finding, level),
+    MEMBER(COUNT, tracked_finding, accepted_level),
+    MEMBER(COUNT, tracked_finding, total),
+    MEMBER(COUNT, tracked_finding, logged_total),
+    MEMBER(COUNT, tracked_finding, cured_usec),
+    MEMBER(COUNT, tracked_finding, cured_before_usec),
+    MEMBER(TEXT, tracked_finding, detail),
     { 0 },
 };
-
-static int write_members(json_object *record, const struct member *member, const void *object)
-{
-    int r = 0;
-
-    for (; member->name; member++) {
-        const void *at = (const char *)object + member->offset;
-
-        keep_error(&r, member->size
-                           ? doc_set_known_string(record, member->name, at)
-                           : doc_set_known_int(record, member->name, *(const int64_t *)at));
-    }
-    return r;
-}
-
-static void read_members(json_object *record, const struct member *member, void *object)
-{
-    for (; member->name; member++) {
-        void *at = (char *)object + member->offset;
-
-        if (member->size)
-            text_copy(at, member->size, doc_string(record, member->name));
-        else
-            *(int64_t *)at = MIN(MAX(doc_int(record, member->name), 0), LIMIT_NUMBER - 1);
-    }
-}
 
 static json_object *format_device(const struct device_health *health)
 {
     cleanup(doc_freep) json_object *record = json_object_new_object();
     cleanup(doc_freep) json_object *entries = json_object_new_object();
-    int r = write_members(record, device_members, health);
+    int r = members_write(record, device_members, health);
 
     TRACKED_FOREACH (tracked, health) {
         cleanup(doc_freep) json_object *one = json_object_new_object();
 
         /* What has yet to last may be a blink, which is not worth a write. */
         if (!tracked->debounce_usec &&
-            keep_error(&r, one ? write_members(one, finding_members, tracked) : -ENOMEM) == 0 &&
+            keep_error(&r, members_write(one, finding_members, tracked)) == 0 &&
             json_object_object_length(one))
             r = doc_set(entries, findings[tracked->finding].code, steal(one));
     }
@@ -105,7 +65,7 @@ json_object *store_format(const struct health_state *state)
 
     if (state->identity)
         keep_error(&r, doc_set(doc, "identity", json_object_get(state->identity)));
-    keep_error(&r, write_members(doc, state_members, state));
+    keep_error(&r, members_write(doc, state_members, state));
     keep_error(&r, doc_set(doc, "machine", format_device(&state->machine)));
     INVENTORY_FOREACH (health, &state->inventory)
         keep_error(&r, doc_append(devices, format_device(health)));
@@ -114,7 +74,7 @@ json_object *store_format(const struct health_state *state)
 
 static int parse_device(json_object *record, struct device_health *health)
 {
-    read_members(record, device_members, health);
+    members_read(record, device_members, health);
     for (enum finding finding = FINDING_NONE + 1; finding < FINDING_COUNT; finding++) {
         json_object *one = doc_get(doc_get(record, "findings"), findings[finding].code);
         struct tracked_finding *tracked = one ? device_health_track(health, finding) : NULL;
@@ -122,7 +82,7 @@ static int parse_device(json_object *record, struct device_health *health)
         if (one && !tracked)
             return -ENOMEM;
         if (one)
-            read_members(one, finding_members, tracked);
+            members_read(one, finding_members, tracked);
     }
     return 0;
 }
@@ -155,7 +115,7 @@ int store_parse(const char *text, struct error *error, struct health_state *stat
     if (!is_well_formed(doc))
         return error_set(error, -EINVAL, "it is not a state file");
 
-    read_members(doc, state_members, state);
+    members_read(doc, state_members, state);
     state->identity = json_object_get(doc_get(doc, "identity"));
     r = parse_device(doc_get(doc, "machine"), &state->machine);
     DOC_FOREACH (device, doc_get(doc, "devices")) {

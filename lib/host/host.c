@@ -98,3 +98,12 @@ int probe_host(struct root *root, json_object *facts)
            doc_set_string(facts, "chassis", chassis) ?:
            doc_set_int(facts, "thermal_zones", (int64_t)zones.count);
 }
+
+/* SMBIOS's types for portables, laptops, notebooks, tablets, convertibles and detachables. */
+bool host_is_portable(struct root *root)
+{
+    char type[8];
+
+    return ROOT_READ_LINE(root, DMI_FOLDER "/chassis_type", type) == 0 &&
+           text_has_word("8 9 10 14 30 31 32", type);
+}

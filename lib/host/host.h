@@ -17,3 +17,6 @@ void host_board(struct root *root, const char *fallback, char *buffer, size_t si
 
 /* The "compatible" list of a device-tree node, or of the machine if `node` is NULL. */
 struct strv host_compatible(struct root *root, const char *node);
+
+/* Whether it is a laptop or a tablet. */
+bool host_is_portable(struct root *root);

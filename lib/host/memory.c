@@ -2,17 +2,22 @@
 
 #include "util/number.h"
 
+#define EDAC_FOLDER "/sys/devices/system/edac/mc"
 #define NODE_FOLDER "/sys/devices/system/node"
 
 static int64_t meminfo_bytes(const char *meminfo, const char *key)
 {
-    char value[64], *cursor = value;
-    int64_t kib;
+    int64_t kib = text_field_int(meminfo, key, ':');
 
-    if (!text_field(meminfo, key, ':', value, sizeof value) ||
-        parse_int(text_next_word(&cursor) ?: "", &kib) < 0 || kib < 0 || kib > INT64_MAX / MIB)
-        return 0;
-    return kib * KIB;
+    return kib < 0 || kib > INT64_MAX / MIB ? 0 : kib * KIB;
+}
+
+int64_t memory_read_meminfo(struct root *root, const char *key)
+{
+    cleanup(freep) char *meminfo = NULL;
+
+    root_read_text(root, "/proc/meminfo", &meminfo);
+    return text_field_int(meminfo, key, ':') < 0 ? -1 : meminfo_bytes(meminfo, key);
 }
 
 int probe_memory(struct root *root, json_object *facts)
@@ -97,4 +102,19 @@ int probe_numa(struct root *root, const struct cpuset *online_cpus, json_object 
     keep_error(&r, doc_set(facts, "numa", steal(list)));
     keep_error(&r, doc_set_int(facts, "numa_nodes", cpuset_count(&nodes)));
     return keep_error(&r, doc_set(facts, "numa_cpu_nodes", doc_new_cpuset(&with_cpus)));
+}
+
+int64_t memory_count_errors(struct root *root, char where[64])
+{
+    cleanup(strv_clear) struct strv names = root_list_numbered(root, EDAC_FOLDER, "mc");
+    int64_t total = -1, count;
+
+    STRV_FOREACH (name, &names) {
+        if (root_read_int(root, TEXT(EDAC_FOLDER "/%s/ue_count", name), &count) < 0)
+            continue;
+        total = MAX(total, 0) + MIN(MAX(count, 0), UINT32_MAX);
+        if (count > 0)
+            text_append(where, 64, " and ", name);
+    }
+    return total;
 }

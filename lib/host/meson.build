@@ -6,6 +6,7 @@ host_sources = files(
   'cpuinfo.c',
   'firmware.c',
   'host.c',
+  'identity.c',
   'memory.c',
   'module_options.c',
   'modules.c',

@@ -28,10 +28,14 @@ static bool is_feeding(struct root *root, const char *folder, const char *type)
            !(streq(type, "USB") && only_gives_power(root, folder));
 }
 
-int probe_supply(struct root *root, json_object *facts)
+int probe_supply(struct root *root, struct steps *steps, json_object *facts)
 {
     cleanup(strv_clear) struct strv names = root_list(root, SUPPLY_FOLDER, ""), batteries = { 0 };
     char type[32];
+
+    /* Asking a battery runs firmware, which can hang. */
+    if (names.count && !step_begin(steps, "power_supply"))
+        return 0;
 
     STRV_FOREACH (name, &names) {
         const char *folder = TEXT(SUPPLY_FOLDER "/%s", name);

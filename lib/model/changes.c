@@ -50,7 +50,7 @@ static int add_device_change(json_object *events, json_object *before, json_obje
 
     /* Health has events of its own. */
     for (const struct key *key = accelerator_keys; key->name; key++)
-        if (!(key->flags & KEY_VOLATILE) && !text_has_word("health findings", key->name) &&
+        if (!(key->flags & KEY_VOLATILE) && !text_has_word("health findings silent", key->name) &&
             differs(before, after, key->name))
             text_append(keys, sizeof keys, ", ", key->name);
     if (!*keys)

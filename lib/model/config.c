@@ -363,3 +363,23 @@ int config_unmatched_devices(const struct config *config, const struct strv *nam
     }
     return r;
 }
+
+int config_load_for_client(const char *path, bool is_snapshot,
+                           void (*warn)(void *userdata, const char *message), void *userdata,
+                           struct error *error, struct config *ret_config)
+{
+    struct config config = config_defaults();
+    int r = path          ? config_load(path, error, &config)
+            : is_snapshot ? 0
+                          : config_load_leniently(NULL, error, &config);
+
+    if (r < 0)
+        return r;
+
+    STRV_FOREACH (warning, &config.warnings)
+        warn(userdata, warning);
+    STRV_FOREACH (mistake, &config.mistakes)
+        warn(userdata, TEXT("skipped %s", mistake));
+    *ret_config = config;
+    return 0;
+}

@@ -47,3 +47,11 @@ bool config_matches(const struct strv *patterns, const char *name);
  */
 int config_unmatched_devices(const struct config *config, const struct strv *names,
                              struct strv *entries);
+
+/*
+ * For the library and hwprobectl: the file that was named, strictly; else the system's, leniently,
+ * unless a snapshot is read. Each warning and skipped setting goes to `warn`.
+ */
+int config_load_for_client(const char *path, bool is_snapshot,
+                           void (*warn)(void *userdata, const char *message), void *userdata,
+                           struct error *error, struct config *ret_config);

@@ -65,6 +65,15 @@ json_object *doc_find(json_object *array, const char *key, const char *value)
     return NULL;
 }
 
+int doc_strings(json_object *array, struct strv *list)
+{
+    int r = 0;
+
+    DOC_FOREACH (item, array)
+        keep_error(&r, strv_add(list, json_object_get_string(item)));
+    return r;
+}
+
 struct cpuset doc_cpuset(json_object *doc, const char *key)
 {
     struct cpuset set = { 0 };

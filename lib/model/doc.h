@@ -53,6 +53,9 @@ bool doc_lists(json_object *doc, const char *key, const char *value);
 /* The first object in `array` whose `key` is `value`, or NULL. */
 json_object *doc_find(json_object *array, const char *key, const char *value);
 
+/* Adds the strings in an array to a list. 0 or -ENOMEM. */
+int doc_strings(json_object *array, struct strv *list);
+
 /* The numbers in the array under `key`. */
 struct cpuset doc_cpuset(json_object *doc, const char *key);
 

@@ -28,3 +28,9 @@ json_object *health_list_findings(json_object *profile);
 
 /* Appends the events that lead from one profile's health to the next's. `before` may be NULL. */
 int health_add_changes(json_object *events, json_object *before, json_object *after);
+
+/* It has not answered in time, and is picked last. `reading` is its own, or NULL. */
+static inline bool accelerator_is_silent(json_object *device, json_object *reading)
+{
+    return doc_bool(device, "silent") || doc_bool(reading, "silent");
+}

@@ -72,6 +72,7 @@ const struct key accelerator_keys[] = {
     { "boot_display", KEY_BOOL, KEY_OPTIONAL },
     { "removable", KEY_BOOL, KEY_OPTIONAL },
     { "asleep", KEY_BOOL, KEY_OPTIONAL | KEY_VOLATILE },
+    { "silent", KEY_BOOL, KEY_OPTIONAL },
     { "route", KEY_STRING, KEY_OPTIONAL },
     { "reason_code", KEY_STRING, KEY_OPTIONAL },
     { "cause", KEY_STRING, KEY_OPTIONAL },

@@ -26,6 +26,14 @@ const char *reason_code(enum reason reason)
     return codes[reason];
 }
 
+enum reason reason_parse(const char *code)
+{
+    FOREACH (known, codes)
+        if (streq(*known, code))
+            return (enum reason)(known - codes);
+    return REASON_NONE;
+}
+
 bool reason_is(json_object *device, enum reason reason)
 {
     return doc_is(device, "reason_code", codes[reason] ?: "");

@@ -56,8 +56,9 @@ enum cause { CAUSE_NONE, CAUSES(CAUSE_NAME) CAUSE_COUNT };
 const char *cause_code(enum cause cause);
 enum cause cause_parse(const char *code);
 
-/* NULL for REASON_NONE. */
+/* The same, with NULL for REASON_NONE. */
 const char *reason_code(enum reason reason);
+enum reason reason_parse(const char *code);
 
 /* These take an accelerator's record. */
 bool reason_is(json_object *device, enum reason reason);

@@ -2,6 +2,7 @@
 
 #include "model/classify.h"
 #include "model/keys.h"
+#include "model/metrics.h"
 #include "model/tags_built_in.h"
 #include "model/thermal.h"
 #include "model/vocabulary.h"
@@ -19,6 +20,7 @@ static const struct {
     { "health", "ok degraded failed" },
     { "vendor", VENDOR_NAMES " unknown" },
     { "kind", "gpu_discrete gpu_integrated gpu_virtual npu ai_card" },
+    { "throttled", "power thermal current hardware setting" },
     { "dtypes", "fp64 fp32 tf32 fp16 bf16 fp8 fp4 int8 int4" },
 };
 
@@ -92,7 +94,7 @@ static struct value read_device(const struct field *field, const struct subject 
     return read_key(field, subject->device);
 }
 
-/* Work wakes a device, so one that sleeps has none. One that only rests may have been given some.
+/* Work wakes a device, so one that sleeps has none. One that is only idle may have been given some.
  */
 static struct value read_busy(const struct field *field, const struct subject *subject)
 {
@@ -100,6 +102,11 @@ static struct value read_busy(const struct field *field, const struct subject *s
 
     value.known |= doc_bool(subject->reading, "asleep");
     return value;
+}
+
+static struct value read_reading(const struct field *field, const struct subject *subject)
+{
+    return read_key(field, subject->reading);
 }
 
 static struct value count_usable(const struct field *field, const struct subject *subject)
@@ -222,6 +229,21 @@ static struct field field_of_key(enum subject_kind kind, const struct key *key)
     return field;
 }
 
+static int find_metric(const char *name, struct field *ret_field)
+{
+    READING_METRIC_FOREACH (row) {
+        if (!streq(row->key, name))
+            continue;
+        *ret_field = (struct field){ row->key, row->key,
+                                     row->form == FORM_CAUSES ? FIELD_MEMBER
+                                     : row->form == FORM_SIZE ? FIELD_SIZE
+                                                              : FIELD_NUMBER,
+                                     NEEDS_READINGS | NEEDS_UNANNOUNCED, read_reading };
+        return 0;
+    }
+    return -ENOENT;
+}
+
 int field_find(enum subject_kind kind, const char *name, struct field *ret_field)
 {
     for (const struct field *field = fields_of(kind); field->name; field++)
@@ -235,7 +257,7 @@ int field_find(enum subject_kind kind, const char *name, struct field *ret_field
 
     const struct key *key = key_find(keys_of(kind), name);
     if (!key)
-        return -ENOENT;
+        return kind == OF_DEVICE ? find_metric(name, ret_field) : -ENOENT;
     if (key->type > KEY_BOOL)
         return -EISDIR;
     *ret_field = field_of_key(kind, key);
@@ -251,6 +273,9 @@ int field_add_names(struct strv *names, enum subject_kind kind)
     for (const struct key *key = keys_of(kind); key->name; key++)
         if (key->type <= KEY_BOOL)
             keep_error(&r, strv_add(names, key->name));
+    READING_METRIC_FOREACH (row)
+        if (kind == OF_DEVICE)
+            keep_error(&r, strv_add(names, row->key));
     return r;
 }
 

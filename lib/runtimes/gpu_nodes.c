@@ -1,6 +1,6 @@
 #include "runtimes/gpu_nodes.h"
 
-#include "probe/power.h"
+#include "device/pm.h"
 #include "util/number.h"
 
 #define NVIDIA_GPUS "/proc/driver/nvidia/gpus"
@@ -18,7 +18,7 @@ struct cpuset gpu_nodes_among(struct root *root, const struct cpuset *without_cp
         char value[32];
         int64_t node;
 
-        if (power_state(root, TEXT("/sys/bus/pci/devices/%s", gpu)) != POWER_ASLEEP &&
+        if (!pm_is_suspended(root, TEXT("/sys/bus/pci/devices/%s", gpu)) &&
             root_read_text(root, TEXT(NVIDIA_GPUS "/%s/numa_status", gpu), &status) == 0 &&
             text_field(status, "Node", ':', value, sizeof value) && parse_int(value, &node) == 0)
             cpuset_add(&owned, node);

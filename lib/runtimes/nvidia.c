@@ -136,7 +136,7 @@ void plan_nvidia(const struct planning *planning, struct plan *plan)
     plan->backend = plan->torch_type = "cuda";
     plan->has_bf16 = capability >= AMPERE;
     if (!doc_is(device, "source", "tegra"))
-        plan->unknown_why = "NVML did not describe it: are libnvidia-ml.so.1 and hwprobe-query "
+        plan->unknown_why = "NVML did not describe it: are libnvidia-ml.so.1 and hwprobe-worker "
                             "installed?";
     TEXT_COPY(plan->backend_why, "NVIDIA's driver offers CUDA on this device");
     set_cuda_max(version, capability, plan);

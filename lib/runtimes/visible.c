@@ -2,8 +2,8 @@
 
 #include <strings.h>
 
+#include "device/pm.h"
 #include "model/reasons.h"
-#include "probe/power.h"
 #include "util/number.h"
 
 #define KFD_NODES "/sys/class/kfd/kfd/topology/nodes"
@@ -53,8 +53,7 @@ static void read_nvidia_uuid(struct root *root, struct visible_device *item)
     cleanup(freep) char *text = NULL;
 
     /* The file wakes a sleeping card. */
-    if (item->uuid[0] ||
-        power_state(root, TEXT("/sys/bus/pci/devices/%s", bus_id)) == POWER_ASLEEP ||
+    if (item->uuid[0] || pm_is_suspended(root, TEXT("/sys/bus/pci/devices/%s", bus_id)) ||
         root_read_text(root, TEXT("/proc/driver/nvidia/gpus/%s/information", bus_id), &text) < 0)
         return;
     if (text_field(text, "GPU UUID", ':', item->uuid, sizeof item->uuid) && strchr(item->uuid, '?'))

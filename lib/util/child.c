@@ -17,11 +17,8 @@
 /* Far longer than any one wait below. */
 #define PAUSE_USEC (500 * USEC_PER_MSEC)
 
-/* A child that chatters is no nearer its end. */
-enum { MOST_PROGRESS = 16 };
-
-/* Only a signal handler reads these, and only programs without threads install it. */
-static _Thread_local volatile sig_atomic_t running_group, running_wants_grace;
+/* Only programs that run one child at a time read these. */
+static _Atomic int running_group, running_wants_grace;
 
 /* Set by child_leave_nothing(). A sweep is too much for a handler, so it only notes the signal. */
 static bool sweeping;
@@ -126,7 +123,6 @@ static int collect(pid_t pid, int fd, const struct child_request *request,
                    struct child_result *result)
 {
     uint64_t deadline = now_usec(CLOCK_MONOTONIC) + request->timeout_usec;
-    uint64_t latest = deadline + MOST_PROGRESS * request->progress_usec;
 
     for (uint64_t now = deadline - request->timeout_usec; has_time(&now, &deadline);) {
         if (fatal_signal)
@@ -147,7 +143,6 @@ static int collect(pid_t pid, int fd, const struct child_request *request,
             return r;
         if (r == 0)
             break;
-        deadline = MAX(deadline, MIN(now_usec(CLOCK_MONOTONIC) + request->progress_usec, latest));
     }
     while (!fatal_signal && now_usec(CLOCK_MONOTONIC) < deadline)
         if (wait_until(pid, MIN(deadline, now_usec(CLOCK_MONOTONIC) + USEC_PER_SEC)))
@@ -260,14 +255,19 @@ int child_run(const struct child_request *request, struct child_result *result)
     return r;
 }
 
+void child_kill_running(void)
+{
+    if (running_group)
+        kill(-running_group, running_wants_grace ? SIGTERM : SIGKILL);
+}
+
 static void end_child_then_us(int number)
 {
     if (running_group && sweeping) {
         fatal_signal = number;
         return;
     }
-    if (running_group)
-        kill(-running_group, running_wants_grace ? SIGTERM : SIGKILL);
+    child_kill_running();
     raise(number);
 }
 

@@ -7,10 +7,10 @@ struct child_request {
     const char *const *argv; /* NULL-terminated; argv[0] is looked up in PATH */
     const char *const *env;  /* NULL: ours */
     uint64_t timeout_usec;
-    uint64_t progress_usec; /* each piece of output leaves it at least this long */
-    uint64_t grace_usec;    /* between SIGTERM and SIGKILL, for a launcher that must end others */
-    size_t limit;           /* of output; 0 is LIMIT_FILE */
-    bool with_stderr;       /* mixed into the output; otherwise dropped */
+
+    uint64_t grace_usec; /* between SIGTERM and SIGKILL, for a launcher that must end others */
+    size_t limit;        /* of output; 0 is LIMIT_FILE */
+    bool with_stderr;    /* mixed into the output; otherwise dropped */
 };
 
 struct child_result {
@@ -30,6 +30,9 @@ int child_run(const struct child_request *request, struct child_result *result);
 
 /* For programs: when SIGINT, SIGTERM or SIGHUP ends us, end the running child's group first. */
 void child_end_with_us(void);
+
+/* The same for a program that is about to exit while another thread is in child_run(). */
+void child_kill_running(void);
 
 /*
  * For programs whose only children come from child_run: from now on, it also ends the descendants

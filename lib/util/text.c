@@ -173,3 +173,15 @@ bool text_is_close(const char *a, const char *b)
     return 3 * text_distance(a, b) <= MIN(MAX(strlen(a), strlen(b)), (size_t)12) &&
            MAX(strlen(a), strlen(b)) <= 2 * MIN(strlen(a), strlen(b));
 }
+
+int64_t text_field_int(const char *text, const char *key, char separator)
+{
+    char value[64], *end;
+
+    if (!text_field(text, key, separator, value, sizeof value))
+        return -1;
+    errno = 0;
+
+    int64_t number = strtoll(value, &end, 10);
+    return errno || end == value || (*end && *end != ' ' && *end != '\t') ? -1 : number;
+}

@@ -35,6 +35,9 @@ bool text_split(char *line, char separator, char **ret_key, char **ret_value);
 /* Copies the value of the first "key SEPARATOR value" line. False if there is none. */
 bool text_field(const char *text, const char *key, char separator, char *buffer, size_t size);
 
+/* The number that such a line's value begins with, or -1. */
+int64_t text_field_int(const char *text, const char *key, char separator);
+
 /* snprintf that is content to cut, and returns the buffer. */
 char *text_format(char *buffer, size_t size, const char *format, ...) printf_like(3, 4);
 #define TEXT_FORMAT(array, ...) text_format(array, sizeof(array), __VA_ARGS__)

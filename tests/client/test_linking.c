@@ -47,7 +47,7 @@ TEST(the_helper_is_found_beside_a_moved_library)
 {
     add_nvidia_card();
     build_caller("wheel");
-    must("cp $BUILD/hwprobe-query wheel");
+    must("cp $BUILD/hwprobe-worker wheel");
     ck_assert_str_eq(must("env -u HWPROBE_LIBEXEC_DIR " LIVE WITH_NVML CALLER " 0 | sort -u"),
                      "nominal");
 }
@@ -56,7 +56,7 @@ TEST(the_helper_is_found_in_a_moved_prefix)
 {
     add_nvidia_card();
     build_caller("moved/" LIB_IN_PREFIX);
-    must("install -D -t moved/" LIBEXEC_IN_PREFIX " $BUILD/hwprobe-query");
+    must("install -D -t moved/" LIBEXEC_IN_PREFIX " $BUILD/hwprobe-worker");
     ck_assert_str_eq(must("env -u HWPROBE_LIBEXEC_DIR " LIVE WITH_NVML CALLER " 0 | sort -u"),
                      "nominal");
 }
@@ -67,7 +67,7 @@ TEST(a_missing_helper_is_named_where_a_device_needs_it)
     ck_assert_str_eq(run("HWPROBE_LIBEXEC_DIR=none " LIVE "hwprobectl class").err, "");
     add_nvidia_card();
     assert_refused(run("HWPROBE_LIBEXEC_DIR=none " LIVE WITH_NVML "hwprobectl class"), 0,
-                   "cannot run none/hwprobe-query");
+                   "cannot run none/hwprobe-worker");
     ck_assert_str_eq(run(LIVE WITH_NVML "hwprobectl class").err, "");
 }
 

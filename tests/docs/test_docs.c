@@ -9,7 +9,7 @@
 /* Copies, because the commands run as a user who may be unable to reach the build. */
 static void put_tools(void)
 {
-    must("mkdir -p bin real && cp $BUILD/hwprobectl $BUILD/hwprobe-query $BUILD/hwprobe-meter "
+    must("mkdir -p bin real && cp $BUILD/hwprobectl $BUILD/hwprobe-worker "
          "$BUILD/tests/libnvidia-ml.so.1 real && "
          "for tool in busctl cat env gzip jq mkdir sh tar taskset; do "
          "ln -s $(command -v $tool) bin; done");

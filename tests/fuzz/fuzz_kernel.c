@@ -1,9 +1,9 @@
 /* What the diagnosis reads: the command line, modprobe.d, the modules' index, BARs and names. */
 #include "device/bars.h"
+#include "device/sensors.h"
 #include "drivers/amd/models.h"
 #include "host/module_options.h"
 #include "host/modules.h"
-#include "probe/sensors/list.h"
 #include "tests/fuzz/fuzz.h"
 
 static void require_sound_setting(struct root *root, const struct setting *setting)
@@ -87,12 +87,12 @@ FUZZ(alarms)
 
     if (doc_parse(text, &error, &alarms) < 0)
         return;
-    sensors_restore_alarms(alarms, &first);
+    require(sensors_read(alarms, &first) == 0);
 
     cleanup(doc_freep) json_object *list = sensors_to_json(&first);
-    cleanup(doc_freep) json_object *saved = sensors_save_alarms(&first);
+    cleanup(doc_freep) json_object *saved = sensors_write(&first, THERMAL_WARM);
     require(doc_length(list) == first.count && is_all_harmless(list));
-    sensors_restore_alarms(saved, &second);
+    require(sensors_read(saved, &second) == 0);
     require(second.count == doc_length(saved));
     if (second.count)
         require(sensors_worst(&second)->state == sensors_worst(&first)->state);

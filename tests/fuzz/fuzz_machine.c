@@ -1,7 +1,8 @@
 /* Whole trees: sysfs, KFD, the tools' cached answers, cgroups, and the lists of visible devices. */
 #include "client/advice/process_limits.h"
 #include "model/profile.h"
-#include "probe/sensors/sensors.h"
+#include "monitor/monitor.h"
+#include "monitor/views.h"
 #include "runtimes/visible.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -39,22 +40,26 @@ static void check_cpus(json_object *profile)
         require(doc_lists(profile, "cpu_flags", json_object_get_string(flag)));
 }
 
-static void check_sensors(const struct probe *probe, json_object *profile)
+static void check_sensors(const struct monitor *monitor)
 {
-    cleanup(sensors_clear) struct sensors sensors = { 0 };
-    struct error error = { "" };
+    cleanup(doc_freep) json_object *list = view_sensor_records(monitor);
 
-    require(sensors_sample(&(struct sampling){ probe, profile }, &error, &sensors) == 0);
-    require(sensors_apply(&sensors, probe->config, profile) == 0);
-    for (size_t i = 0; i < sensors.count; i++) {
-        const struct sensor *sensor = &sensors.items[i];
-
-        require(sensors_find(&sensors, sensor->id) == sensor);
-        require(sensor->state <= sensors_worst(&sensors)->state);
+    require(list && is_all_harmless(list));
+    DOC_FOREACH (sensor, list) {
+        require(doc_find(list, "id", doc_string(sensor, "id")) == sensor);
+        require(thermal_state_parse(doc_string(sensor, "state")) <=
+                (int)view_worst_sensor(monitor)->state);
     }
+}
 
-    cleanup(doc_freep) json_object *list = sensors_to_json(&sensors);
-    require(doc_length(list) == sensors.count && is_all_harmless(list));
+static void ignore_warning(void *userdata, const char *message)
+{
+}
+
+static int scan(struct monitor *monitor, unsigned needs, struct error *error)
+{
+    monitor_request(monitor, needs);
+    return monitor_wait(monitor, UINT64_MAX, error);
 }
 
 FUZZ(machine)
@@ -68,8 +73,11 @@ FUZZ(machine)
     if (!tree.root)
         return;
 
-    cleanup(probe_clear) struct probe probe = { steal(tree.root), &config };
-    int r = probe_machine(&probe, &error, &profile);
+    cleanup(monitor_freep) struct monitor *monitor = NULL;
+    require(monitor_new(tree.folder, &config, ignore_warning, NULL, &error, &monitor) == 0);
+    monitor->workers.isolation = ISOLATE_NOTHING;
+
+    int r = scan(monitor, NEED_HOST | NEED_SAMPLE, &error) ?: view_profile_alone(monitor, &profile);
     /* One odd file costs the fact that it held, and never the whole profile. */
     if (r < 0) {
         require((r == -E2BIG || r == -EAGAIN) && is_worded(&error));
@@ -78,11 +86,11 @@ FUZZ(machine)
     check_cpus(profile);
     check_devices(profile);
 
-    /* If nothing has changed, the daemon's next look finds no change to signal. */
-    probe.previous = doc_copy(profile);
-    require(probe_accelerators(&probe, &error, &again) == 0 && json_object_equal(profile, again));
+    /* If nothing has changed, the daemon's next scan finds no change to signal. */
+    again = json_object_get(monitor->profile);
+    require(scan(monitor, NEED_DEVICES, &error) == 0 && json_object_equal(monitor->profile, again));
 
-    check_sensors(&probe, profile);
+    check_sensors(monitor);
     require_sound_profile(profile);
 }
 

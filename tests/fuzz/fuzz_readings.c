@@ -1,6 +1,6 @@
 /* What drivers say of their clients and their state. */
 #include "device/fdinfo.h"
-#include "drivers/amd/sample.h"
+#include "drivers/amd/amd.h"
 #include "tests/fuzz/fuzz.h"
 
 FUZZ(fdinfo)

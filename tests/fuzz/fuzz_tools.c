@@ -5,8 +5,8 @@
 #include "drivers/wsl/windows_query.h"
 #include "host/cpuinfo.h"
 #include "model/metrics.h"
+#include "model/sample.h"
 #include "model/vocabulary.h"
-#include "probe/helper.h"
 #include "tests/fuzz/fuzz.h"
 #include "util/pci_address.h"
 
@@ -44,24 +44,30 @@ static void check_records(json_object *records)
 
         /* Unknown is left out, and never given as 0. */
         require(!doc_get(record, "mem_bytes") || doc_int(record, "mem_bytes") >= MIB);
-        FOREACH (metric, metrics)
+        READING_METRIC_FOREACH (metric)
             require(!doc_get(record, metric->key) || doc_int(record, metric->key) >= metric->least);
     }
 }
 
-FUZZ(helper)
+/* A worker's reply, or a record of answers.json. */
+FUZZ(sample)
 {
-    cleanup(doc_freep) json_object *all = json_object_new_array(), *some = json_object_new_array();
-    cleanup(freep) char *start = strndup(text, size / 2);
+    cleanup(doc_freep) json_object *given = NULL, *first = json_object_new_object(),
+                                   *second = json_object_new_object();
+    cleanup(sample_clear) struct sample sample = { 0 }, again = { 0 };
+    struct error error;
 
-    require(start && helper_output_parse(text, all) == 0);
-    check_records(all);
+    if (doc_parse(text, &error, &given) < 0)
+        return;
+    sample_from_record(&sample, given);
+    FOREACH (row, metrics)
+        if (sample.known[row - metrics] && row->form < FORM_TEXT)
+            require(sample.values[row - metrics].number >= row->least &&
+                    sample.values[row - metrics].number <= row->most);
 
-    /* A helper that is killed between two lines has told less, but nothing different. */
-    *(strrchr(start, '\n') ?: start) = '\0';
-    require(helper_output_parse(start, some) == 0);
-    DOC_FOREACH (record, some)
-        require(json_object_equal(record, doc_at(all, record_index)));
+    require(sample_to_record(&sample, GROUP_ALL, first) == 0);
+    sample_from_record(&again, first);
+    require(sample_to_record(&again, GROUP_ALL, second) == 0 && json_object_equal(first, second));
 }
 
 FUZZ(xpu_smi)

@@ -183,7 +183,7 @@ static const char *event_of(const struct log_entry *entry)
 
     if (startswith(parsed->detail, "Xid ") || startswith(parsed->detail, "SXid "))
         return parsed->of_machine ? "sxid" : "xid";
-    if (!entry->care)
+    if (!entry->modules)
         return "aer";
     return parsed->finding == FINDING_OFF_THE_BUS        ? "lost"
            : parsed->finding == FINDING_PROGRAM_ERROR    ? "hang"

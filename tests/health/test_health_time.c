@@ -17,84 +17,81 @@ static bool is_open(enum finding finding)
 }
 
 /* Whether the finding is open after a check has seen this at that time. */
-static bool sees(enum finding finding, const char *kind, int level, int64_t seconds)
+static bool sees(enum finding finding, enum observation_kind kind, int level, int64_t seconds)
 {
-    cleanup(doc_freep) json_object *result = json_tokener_parse(
-        format("{'%s': {'kind': '%s', 'level': %d, 'limit': %d}}", findings[finding].code, kind,
-               level, streq(kind, "rate") ? 100 : 0));
+    struct observation seen = { kind, level, kind == OBSERVED_RATE ? 100 : 0,
+                                .began = { usec(seconds), usec(seconds) } };
 
     device_health_age(&health, usec(seconds));
-    ck_assert_int_eq(sightings_take(&health, result, usec(seconds),
-                                    (struct moment){ usec(seconds), usec(seconds) }),
-                     0);
+    ck_assert_int_eq(observe_one(&health, finding, &seen, usec(seconds)), 0);
     return is_open(finding);
 }
 
 TEST(a_trickle_never_adds_up_and_a_storm_ends_ten_minutes_after_it_stops)
 {
     for (int i = 0; i < 100; i++)
-        ck_assert(!sees(FINDING_PCIE_ERROR_RATE, "rate", 40 * i, 30L * i));
+        ck_assert(!sees(FINDING_PCIE_ERROR_RATE, OBSERVED_RATE, 40 * i, 30L * i));
     /* Nor does what gathered while the device could not be read. */
-    ck_assert(!sees(FINDING_PCIE_ERROR_RATE, "rate", 9000, DAY));
-    ck_assert(sees(FINDING_PCIE_ERROR_RATE, "rate", 9100, DAY + 30));
-    ck_assert(sees(FINDING_PCIE_ERROR_RATE, "rate", 9100, DAY + 10 * MINUTE));
-    ck_assert(!sees(FINDING_PCIE_ERROR_RATE, "rate", 0, DAY + 11 * MINUTE));
+    ck_assert(!sees(FINDING_PCIE_ERROR_RATE, OBSERVED_RATE, 9000, DAY));
+    ck_assert(sees(FINDING_PCIE_ERROR_RATE, OBSERVED_RATE, 9100, DAY + 30));
+    ck_assert(sees(FINDING_PCIE_ERROR_RATE, OBSERVED_RATE, 9100, DAY + 10 * MINUTE));
+    ck_assert(!sees(FINDING_PCIE_ERROR_RATE, OBSERVED_RATE, 0, DAY + 11 * MINUTE));
 }
 
 TEST(a_slowdown_that_blinks_is_no_fault_and_one_that_lasts_is)
 {
     for (int i = 0; i < 20; i++)
-        ck_assert(!sees(FINDING_SLOWDOWN, "state", i % 2 == 0, 30L * i));
-    ck_assert(!sees(FINDING_SLOWDOWN, "state", 1, HOUR));
-    ck_assert(sees(FINDING_SLOWDOWN, "state", 1, HOUR + MINUTE));
-    ck_assert(!sees(FINDING_SLOWDOWN, "state", 0, HOUR + 2 * MINUTE));
+        ck_assert(!sees(FINDING_SLOWDOWN, OBSERVED_STATE, i % 2 == 0, 30L * i));
+    ck_assert(!sees(FINDING_SLOWDOWN, OBSERVED_STATE, 1, HOUR));
+    ck_assert(sees(FINDING_SLOWDOWN, OBSERVED_STATE, 1, HOUR + MINUTE));
+    ck_assert(!sees(FINDING_SLOWDOWN, OBSERVED_STATE, 0, HOUR + 2 * MINUTE));
 }
 
 TEST(a_link_that_is_narrow_for_a_moment_is_no_fault)
 {
-    ck_assert(!sees(FINDING_LINK_NARROW, "state", 0, 0));
-    ck_assert(!sees(FINDING_LINK_NARROW, "state", 4, 30));
-    ck_assert(!sees(FINDING_LINK_NARROW, "state", 0, 33));
-    ck_assert(!sees(FINDING_LINK_NARROW, "state", 4, 60));
-    ck_assert(sees(FINDING_LINK_NARROW, "state", 4, 63));
+    ck_assert(!sees(FINDING_LINK_NARROW, OBSERVED_STATE, 0, 0));
+    ck_assert(!sees(FINDING_LINK_NARROW, OBSERVED_STATE, 4, 30));
+    ck_assert(!sees(FINDING_LINK_NARROW, OBSERVED_STATE, 0, 33));
+    ck_assert(!sees(FINDING_LINK_NARROW, OBSERVED_STATE, 4, 60));
+    ck_assert(sees(FINDING_LINK_NARROW, OBSERVED_STATE, 4, 63));
 }
 
 TEST(a_fabric_has_five_minutes_to_come_up)
 {
-    ck_assert(!sees(FINDING_FABRIC_NOT_READY, "state", 1, 0));
-    ck_assert(!sees(FINDING_FABRIC_NOT_READY, "state", 1, 4L * MINUTE));
-    ck_assert(sees(FINDING_FABRIC_NOT_READY, "state", 1, 5L * MINUTE));
+    ck_assert(!sees(FINDING_FABRIC_NOT_READY, OBSERVED_STATE, 1, 0));
+    ck_assert(!sees(FINDING_FABRIC_NOT_READY, OBSERVED_STATE, 1, 4L * MINUTE));
+    ck_assert(sees(FINDING_FABRIC_NOT_READY, OBSERVED_STATE, 1, 5L * MINUTE));
 }
 
 TEST(a_driver_that_does_not_take_a_device_is_a_fault_only_if_it_did_until_this_boot)
 {
-    ck_assert(!sees(FINDING_DRIVER_FAILED, "state", 1, 0));
-    ck_assert(!sees(FINDING_DRIVER_FAILED, "state", 1, HOUR));
+    ck_assert(!sees(FINDING_DRIVER_FAILED, OBSERVED_STATE, 1, 0));
+    ck_assert(!sees(FINDING_DRIVER_FAILED, OBSERVED_STATE, 1, HOUR));
     health.worked = health.worked_in_this_boot = WORKED_FULLY;
-    ck_assert(!sees(FINDING_DRIVER_FAILED, "state", 1, 2L * HOUR));
-    ck_assert(!sees(FINDING_DRIVER_FAILED, "state", 1, 3L * HOUR));
+    ck_assert(!sees(FINDING_DRIVER_FAILED, OBSERVED_STATE, 1, 2L * HOUR));
+    ck_assert(!sees(FINDING_DRIVER_FAILED, OBSERVED_STATE, 1, 3L * HOUR));
     device_health_was_rebooted(&health, usec(DAY));
-    ck_assert(!sees(FINDING_DRIVER_FAILED, "state", 1, DAY));
-    ck_assert(sees(FINDING_DRIVER_FAILED, "state", 1, DAY + MINUTE));
+    ck_assert(!sees(FINDING_DRIVER_FAILED, OBSERVED_STATE, 1, DAY));
+    ck_assert(sees(FINDING_DRIVER_FAILED, OBSERVED_STATE, 1, DAY + MINUTE));
 }
 
 TEST(a_driver_that_stands_in_is_a_fault_only_where_the_right_one_has_worked)
 {
     health.worked = health.worked_in_this_boot = WORKED_IN_PART;
-    ck_assert(!sees(FINDING_DRIVER_FAILED, "state", 1, 0));
-    ck_assert(!sees(FINDING_DRIVER_FAILED, "state", 1, HOUR));
+    ck_assert(!sees(FINDING_DRIVER_FAILED, OBSERVED_STATE, 1, 0));
+    ck_assert(!sees(FINDING_DRIVER_FAILED, OBSERVED_STATE, 1, HOUR));
     health.worked = WORKED_FULLY;
-    ck_assert(!sees(FINDING_DRIVER_FAILED, "state", 1, DAY));
-    ck_assert(sees(FINDING_DRIVER_FAILED, "state", 1, DAY + MINUTE));
+    ck_assert(!sees(FINDING_DRIVER_FAILED, OBSERVED_STATE, 1, DAY));
+    ck_assert(sees(FINDING_DRIVER_FAILED, OBSERVED_STATE, 1, DAY + MINUTE));
 }
 
 TEST(links_are_held_to_the_most_that_were_up)
 {
-    ck_assert(!sees(FINDING_PEER_LINK_DOWN, "supply", 0, 0));
-    ck_assert(!sees(FINDING_PEER_LINK_DOWN, "supply", 12, 30));
-    ck_assert(!sees(FINDING_PEER_LINK_DOWN, "supply", 8, 60));
-    ck_assert(sees(FINDING_PEER_LINK_DOWN, "supply", 8, 90));
-    ck_assert(!sees(FINDING_PEER_LINK_DOWN, "supply", 12, 120));
+    ck_assert(!sees(FINDING_PEER_LINK_DOWN, OBSERVED_SUPPLY, 0, 0));
+    ck_assert(!sees(FINDING_PEER_LINK_DOWN, OBSERVED_SUPPLY, 12, 30));
+    ck_assert(!sees(FINDING_PEER_LINK_DOWN, OBSERVED_SUPPLY, 8, 60));
+    ck_assert(sees(FINDING_PEER_LINK_DOWN, OBSERVED_SUPPLY, 8, 90));
+    ck_assert(!sees(FINDING_PEER_LINK_DOWN, OBSERVED_SUPPLY, 12, 120));
 }
 
 TEST(a_notice_lasts_an_hour_and_a_fault_does_not_age)

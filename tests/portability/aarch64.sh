@@ -9,7 +9,7 @@ set -euo pipefail
 . /src/scripts/common.sh
 
 folder=/src/build-aarch64
-programs=(hwprobectl hwprobed hwprobe-query hwprobe-meter)
+programs=(hwprobectl hwprobed hwprobe-worker)
 
 cat >/tmp/aarch64.ini <<END
 [binaries]

@@ -42,7 +42,7 @@ TEST(each_drivers_vendor_and_apis_are_in_its_row_and_so_are_tags)
         assert_among(API_NAMES, driver->api);
         assert_among(API_NAMES, driver->node_api);
         assert_among("gpu_discrete gpu_integrated gpu_virtual npu ai_card", driver->kind);
-        ck_assert_msg(driver->api || driver->describe, "%s offers nothing", driver->name);
+        ck_assert_msg(driver->api || driver->probe, "%s offers nothing", driver->name);
     }
 }
 

@@ -114,7 +114,7 @@ TEST(a_broken_tool_costs_only_its_own_facts)
     static const char *const scripts[] = {
         "trap '' TERM; sleep 1000",
         "kill -KILL $$",
-        "exec cat $BUILD/hwprobe-query",
+        "exec cat $BUILD/hwprobe-worker",
         "exec yes",
         "echo '| 0 x N/A | 0000:01:00.0 |'; echo '| | 0MiB / 99999999999999999999MiB |'",
     };

@@ -26,12 +26,12 @@ TEST(the_wheel_works_alone_and_with_a_daemon)
     skip_unless_asked("all");
     build_and_install();
     ck_assert_str_eq(must("cd site && ls | grep -v dist-info && ls hwprobe | grep -v ^_"),
-                     "hwprobe\nhwprobe-meter\nhwprobe-query\nlibhwprobe.so\npy.typed");
+                     "hwprobe\nhwprobe-worker\nlibhwprobe.so\npy.typed");
     ck_assert_str_eq(must(INSTALLED "-c 'import hwprobe; print(hwprobe.__version__)'"),
                      must("ls site | sed -n 's/hwprobe-\\(.*\\).dist-info/\\1/p'"));
     assert_lacks(must("readelf -d site/hwprobe/libhwprobe.so"), "libsystemd");
 
-    /* Only hwprobe-query can have asked NVML, and only hwprobe-meter takes readings. */
+    /* Only hwprobe-worker can have asked NVML. */
     machine_base();
     machine_nvidia_card("0000:01:00.0", 0);
     put_in(nvml_gpu(0, "0000:01:00.0"), "power", "70000");

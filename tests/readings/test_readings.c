@@ -318,7 +318,7 @@ TEST(the_manuals_list_every_key_series_and_cause)
 
     for (const struct key *key = reading_keys; key->name; key++)
         assert_contains(page, format("*%s*", key->name));
-    FOREACH (metric, metrics)
+    READING_METRIC_FOREACH (metric)
         must("grep -qF '*accelerator_%s*' $SOURCE/man/hwprobectl-export.1.scd",
              metric->export_name);
     FOREACH (cause, throttle_names)

@@ -118,7 +118,7 @@ TEST(an_unbind_ends_the_meter_although_the_questions_go_on)
     call("Read");
 
     const char *meter =
-        must("grep -lx hwprobe-meter $(printf '/proc/%%s/comm ' $(cat /proc/%d/task/*/children))",
+        must("grep -lx hwprobe-worker $(printf '/proc/%%s/comm ' $(cat /proc/%d/task/*/children))",
              daemon);
     ck_assert_int_eq(uevent_send("unbind", "pci"), 0);
     while (exists(meter))
@@ -221,5 +221,5 @@ TEST(a_missing_meter_is_named)
     machine_base();
     busy_radeon(FIRST, 0, 42, 2);
     assert_refused(run("HWPROBE_LIBEXEC_DIR=/nowhere " CTL_LIVE "readings"), 1,
-                   "/nowhere/hwprobe-meter");
+                   "/nowhere/hwprobe-worker");
 }

@@ -2,7 +2,7 @@
 
 #include "client/advice/advising.h"
 #include "client/context.h"
-#include "client/readings/readings.h"
+#include "client/readings.h"
 #include "model/profile.h"
 
 static void advising_clear(struct advising *advising)

@@ -1,6 +1,7 @@
 /* Which device to run on, and what PyTorch calls it. */
 #include "client/advice/advising.h"
 #include "model/classify.h"
+#include "model/health.h"
 #include "model/profile.h"
 #include "runtimes/planner.h"
 #include "util/number.h"
@@ -16,7 +17,7 @@ struct advice_candidate {
     struct plan plan;
     int64_t room; /* negative if it is unknown */
     double worth, bytes;
-    bool is_near;
+    bool is_near, is_silent;
 };
 
 struct device_choice {
@@ -25,9 +26,12 @@ struct device_choice {
     struct advice_candidate roomiest; /* of those that the need does not fit */
 };
 
-static bool can_run(json_object *device)
+static bool can_run(const struct advising *advising, json_object *device)
 {
-    if (!doc_bool(device, "usable") || doc_is(device, "health", "failed"))
+    json_object *reading = doc_find(advising->readings, "id", doc_string(device, "id"));
+
+    if (!doc_bool(device, "usable") || doc_bool(reading, "lost") ||
+        doc_is(device, "health", "failed"))
         return false;
     return !doc_bool(device, "mig_enabled") || !doc_get(device, "mig_instances") ||
            doc_int(device, "mig_instances");
@@ -48,6 +52,7 @@ static struct advice_candidate weigh(const struct advising *advising,
     int64_t part = doc_int(device, "mem_bytes") / MAX(doc_int(device, "mig_instances"), 1);
 
     cpuset_intersect(&cpus, &advising->process_limits.cpus);
+    candidate.is_silent = accelerator_is_silent(device, reading);
     candidate.is_near = cpuset_count(&cpus);
     candidate.bytes = (double)(candidate.room >= 0 ? candidate.room : part ?: ASSUMED_BYTES);
     /* On a card that is always busy a newcomer gets half of the time. */
@@ -68,13 +73,13 @@ static bool is_better(const struct advice_candidate *new, const struct advice_ca
     int order = fits ? compare(new->worth, old->worth) ?: compare(new->bytes, old->bytes)
                      : compare(new->worth *new->bytes, old->worth * old->bytes);
 
-    return !old->item.device || (order ?: new->is_near - old->is_near) > 0;
+    return !old->item.device || (old->is_silent - new->is_silent ?: order ?: new->is_near - old->is_near) > 0;
 }
 
 static void consider(const struct advising *advising, const struct visible_device *item,
                      struct device_choice *choice)
 {
-    if (!can_run(item->device))
+    if (!can_run(advising, item->device))
         return;
 
     struct advice_candidate candidate = weigh(advising, item);

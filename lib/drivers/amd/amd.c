@@ -1,10 +1,10 @@
 /* AMD GPUs. Nothing read here wakes one. */
+#include "drivers/amd/amd.h"
 #include "device/drivers.h"
 #include "device/nodes.h"
-#include "drivers/amd/health.h"
+#include "drivers/amd/amd.h"
 #include "drivers/amd/kfd.h"
 #include "drivers/amd/models.h"
-#include "drivers/amd/sample.h"
 #include "runtimes/environment.h"
 #include "runtimes/rocm.h"
 
@@ -26,7 +26,7 @@ static bool is_apu(struct scan *scan, const struct device *device, int64_t gfx)
     /* No card that amdgpu drives has so little: it is a carve-out. */
     if (device->vram_bytes > 0 && device->vram_bytes <= 512 * MIB)
         return true;
-    return gfx / 100 == 1105 || gfx / 100 == 1107 || streq(device->kind, "gpu_integrated");
+    return gfx / 100 == 1105 || gfx / 100 == 1107 || device_is_integrated(device);
 }
 
 static const char *dtypes_of(int64_t gfx)
@@ -46,12 +46,12 @@ static const char *dtypes_of(int64_t gfx)
 
 static void choose_memory(struct scan *scan, struct device *device, const struct kfd_gpu *kfd)
 {
-    int64_t ram = doc_int(scan->facts, "ram_total_bytes");
+    int64_t ram = scan->ram_bytes;
 
     device->mem_bytes = device->vram_bytes;
 
     /* An APU's VRAM is a carve-out and its GTT is RAM. A model lives in one of them, not both. */
-    if (streq(device->kind, "gpu_integrated"))
+    if (device_is_integrated(device))
         device->mem_bytes =
             MAX(device->vram_bytes, ram ? MIN(device->gtt_bytes, ram) : device->gtt_bytes);
     if (device->mem_bytes <= 0)
@@ -61,10 +61,9 @@ static void choose_memory(struct scan *scan, struct device *device, const struct
 /* Only a hint, since a Python wheel or a container brings a ROCm of its own. */
 static void check_target(struct scan *scan, struct device *device)
 {
-    if (!doc_get(scan->notes, "rocm"))
-        scan_check(scan, doc_set_string(scan->notes, "rocm", rocm_find(scan->root).targets));
+    scan->runtime_targets = scan->runtime_targets ?: strdup(rocm_find(scan->root).targets);
 
-    const char *targets = doc_string(scan->notes, "rocm");
+    const char *targets = scan->runtime_targets ?: "";
     enum rocm_fit fit = rocm_fit(targets, device->target);
     if (fit == ROCM_OVERRIDE)
         device_set_hint(
@@ -84,7 +83,8 @@ static void offer_rocm(struct scan *scan, struct device *device, const struct kf
 {
     if (device->module[0] && !streq(device->module, "amdgpu"))
         device_set_cause(
-            device, REASON_NO_DRIVER, amd_is_before_gcn(device) ? CAUSE_NONE : CAUSE_WRONG_DRIVER,
+            device, REASON_NO_DRIVER,
+            id_is_in(device->device_id, amd_before_gcn) ? CAUSE_NONE : CAUSE_WRONG_DRIVER,
             "ROCm needs the amdgpu driver, and %s has this GPU; older cards have no ROCm at "
             "all. See which drivers could take it with: lspci -k -s %s",
             device->module, device->bus_id);
@@ -103,13 +103,13 @@ static void offer_rocm(struct scan *scan, struct device *device, const struct kf
             "a slot without PCIe atomics. See why with: sudo dmesg | grep -i kfd");
 }
 
-static void describe(struct scan *scan, struct device *device)
+static void probe(struct scan *scan, struct device *device)
 {
-    struct kfd_gpu kfd = kfd_find(scan, device);
+    struct kfd_gpu kfd = kfd_probe(scan, device);
 
     root_read_int(scan->root, DEVICE_FILE(device, "mem_info_vram_total"), &device->vram_bytes);
     root_read_int(scan->root, DEVICE_FILE(device, "mem_info_gtt_total"), &device->gtt_bytes);
-    device->kind = is_apu(scan, device, kfd.gfx) ? "gpu_integrated" : "gpu_discrete";
+    TEXT_COPY(device->kind, is_apu(scan, device, kfd.gfx) ? "gpu_integrated" : "gpu_discrete");
     device->compute_units = kfd.compute_units;
     if (kfd.gfx) {
         TEXT_FORMAT(device->target, "gfx%d%x%x", (int)(kfd.gfx / 10000),
@@ -120,7 +120,7 @@ static void describe(struct scan *scan, struct device *device)
     if (!device->name[0])
         amd_read_marketing_name(scan, device);
     choose_memory(scan, device, &kfd);
-    kfd_identify(scan, device, &kfd);
+
     if (kfd.partitions > 1)
         scan_check(scan, doc_set_known_int(device->extras, "partition_mem_bytes",
                                            MIN(kfd.memory ?: device->mem_bytes / kfd.partitions,
@@ -150,18 +150,21 @@ const struct driver driver_amd = {
     .kind = "gpu_discrete",
     .name = "AMD GPU",
     .modules = "amdgpu",
-    .gauges = &amd_gauges,
+    .sample = amd_sample,
+    .quiet_files = QUIET_MEMORY,
     .pci_models = amd_models,
     .pci_vendors = { 0x1002 },
     .pci_classes = PCI_DISPLAYS | PCI_ACCELERATORS,
     .class = "drm",
-    .care = &amd_care,
+    .check = amd_check,
+    .bridge_vendor = "0x1002", /* its root ports have the other id */
+    .busy_file = "gpu_busy_percent",
     .firmware = "amdgpu",
     .firmware_package = "linux-firmware (on Debian: firmware-amd-graphics)",
     .needs_modeset = true,
-    .is_extra_function = amd_is_second_screen,
+    .second_screen = { ".1", amd_before_gcn },
     .choose_module = amd_choose_module,
-    .describe = describe,
+    .probe = probe,
     .add_variables = add_variables,
     .other_modules = "radeon",
     .other_nodes = "/dev/kfd",

@@ -2,128 +2,186 @@
 
 #include <inttypes.h>
 
+#include "device/drm_usage.h"
 #include "device/nodes.h"
 #include "util/number.h"
 
-#define KFD_FOLDER "/sys/class/kfd/kfd/topology/nodes"
+#define KFD_FOLDER "/sys/class/kfd/kfd"
+#define NODES_FOLDER KFD_FOLDER "/topology/nodes"
+
+struct kfd_node {
+    char number[16];
+    char slot[16]; /* its PCI address without the function, or "" */
+    char render[32], uuid[32];
+    int64_t compute_units, gfx, memory;
+};
+
+/* The nodes that are GPUs, in the order that ROCm counts them. */
+struct kfd_topology {
+    bool hidden;
+    size_t count;
+    struct kfd_node nodes[];
+};
 
 static int64_t property(const char *text, const char *key)
 {
-    char value[32];
-    int64_t number = 0;
+    int64_t number = text_field_int(text, key, ' ');
 
-    if (text_field(text, key, ' ', value, sizeof value))
-        parse_int(value, &number);
     return number > 0 && number < 1024 * KIB * GIB ? number : 0;
 }
 
-static int read_node(struct scan *scan, const char *name, json_object *nodes)
+static void parse_node(struct root *root, const char *number, const char *text,
+                       struct kfd_node *node)
 {
-    cleanup(freep) char *text = NULL, *bank = NULL;
+    int64_t per_unit = property(text, "simd_per_cu"), location = property(text, "location_id");
+    cleanup(freep) char *bank = NULL;
     char unique[32];
 
-    if (root_read_text(scan->root, TEXT(KFD_FOLDER "/%s/properties", name), &text) < 0)
-        return doc_set_bool(scan->notes, "kfd_hidden", true);
-    if (!property(text, "simd_count"))
-        return 0;
-    root_read_text(scan->root, TEXT(KFD_FOLDER "/%s/mem_banks/0/properties", name), &bank);
-
-    int64_t per_unit = property(text, "simd_per_cu"), location = property(text, "location_id");
-    json_object *node = json_object_new_object();
-    int r =
-        doc_set_string(node, "render", TEXT("renderD%" PRId64, property(text, "drm_render_minor")));
-    keep_error(&r,
-               doc_set_int(node, "units", per_unit ? property(text, "simd_count") / per_unit : 0));
-    keep_error(&r, doc_set_int(node, "gfx", property(text, "gfx_target_version") % 1000000));
-    keep_error(&r, doc_set_int(node, "memory", property(bank, "size_in_bytes")));
-    keep_error(&r, doc_set_string(node, "number", name));
+    root_read_text(root, TEXT(NODES_FOLDER "/%s/mem_banks/0/properties", number), &bank);
+    TEXT_COPY(node->number, number);
+    TEXT_FORMAT(node->render, "renderD%" PRId64, property(text, "drm_render_minor"));
+    node->compute_units = per_unit ? property(text, "simd_count") / per_unit : 0;
+    node->gfx = property(text, "gfx_target_version") % 1000000;
+    node->memory = property(bank, "size_in_bytes");
     if (text_field(text, "unique_id", ' ', unique, sizeof unique) && strtoull(unique, NULL, 10))
-        keep_error(&r,
-                   doc_set_string(node, "uuid", TEXT("GPU-%016llx", strtoull(unique, NULL, 10))));
+        TEXT_FORMAT(node->uuid, "GPU-%016llx", strtoull(unique, NULL, 10));
+
     /* The low three bits are the function ORed with the partition, so they are left off. */
     if (location)
-        keep_error(&r, doc_set_string(node, "slot",
-                                      TEXT("%04x:%02x:%02x.", (unsigned)property(text, "domain"),
-                                           (unsigned)(location >> 8 & 0xff),
-                                           (unsigned)(location >> 3 & 0x1f))));
-    return keep_error(&r, doc_append(nodes, node));
+        TEXT_FORMAT(node->slot, "%04x:%02x:%02x.", (unsigned)property(text, "domain"),
+                    (unsigned)(location >> 8 & 0xff), (unsigned)(location >> 3 & 0x1f));
 }
 
-static json_object *read_topology_once(struct scan *scan)
+/* The caller frees it. NULL without memory. */
+static struct kfd_topology *read_topology(struct root *root)
 {
-    if (!doc_get(scan->notes, "kfd")) {
-        cleanup(strv_clear) struct strv names = root_list_numbered(scan->root, KFD_FOLDER, "");
+    cleanup(strv_clear) struct strv numbers = root_list_numbered(root, NODES_FOLDER, "");
+    struct kfd_topology *topology =
+        calloc(1, sizeof *topology + numbers.count * sizeof *topology->nodes);
 
-        scan_check(scan, doc_set(scan->notes, "kfd", json_object_new_array()));
-        STRV_FOREACH (name, &names)
-            scan_check(scan, read_node(scan, name, doc_get(scan->notes, "kfd")));
+    if (!topology) {
+        root_refuse(root, -ENOMEM, "out of memory");
+        return NULL;
     }
-    return doc_get(scan->notes, "kfd");
+    STRV_FOREACH (number, &numbers) {
+        cleanup(freep) char *text = NULL;
+
+        if (root_read_text(root, TEXT(NODES_FOLDER "/%s/properties", number), &text) < 0)
+            topology->hidden = true;
+        else if (property(text, "simd_count"))
+            parse_node(root, number, text, &topology->nodes[topology->count++]);
+    }
+    return topology;
 }
 
-struct kfd_gpu kfd_find(struct scan *scan, const struct device *device)
+#define NODE_FOREACH(node, topology)                                                               \
+    for (const struct kfd_node *(node) = (topology)->nodes;                                        \
+         (node) < (topology)->nodes + (topology)->count; (node)++)
+
+static bool is_node_of(const struct kfd_node *node, const char *bus_id, const char *render)
 {
+    return (node->slot[0] && startswith(bus_id, node->slot)) || streq(node->render, render);
+}
+
+static int set_peers(struct scan *scan, struct device *device, const struct kfd_node *node)
+{
+    enum { XGMI = 11 };
+    const char *folder = TEXT(NODES_FOLDER "/%s/io_links", node->number);
+    cleanup(strv_clear) struct strv links = root_list_numbered(scan->root, folder, ""), ids = { 0 };
+    int r = 0;
+
+    STRV_FOREACH (link, &links) {
+        cleanup(freep) char *text = NULL;
+
+        root_read_text(scan->root, TEXT("%s/%s/properties", folder, link), &text);
+
+        const char *number = TEXT("%" PRId64, property(text, "node_to"));
+        NODE_FOREACH (other, (const struct kfd_topology *)scan->compute_topology)
+            if (streq(other->number, number) && other->slot[0] && property(text, "type") == XGMI)
+                keep_error(&r, strv_add(&ids, TEXT("pci-%s0", other->slot)));
+    }
+    return r ?: device_set_peers(scan, device, &ids);
+}
+
+static void identify(struct scan *scan, struct device *device, const struct kfd_node *node)
+{
+    const struct kfd_topology *topology = scan->compute_topology;
+
+    /* It comes from firmware. One that two cards have tells neither apart, and ROCm refuses it. */
+    TEXT_COPY(device->uuid, node->uuid);
+    NODE_FOREACH (other, topology)
+        if (streq(other->uuid, node->uuid) && !streq(other->slot, node->slot))
+            device->uuid[0] = '\0';
+    scan_check(scan, doc_set_int(device->extras, "index", node - topology->nodes)
+                         ?: set_peers(scan, device, node));
+}
+
+struct kfd_gpu kfd_probe(struct scan *scan, struct device *device)
+{
+    const struct kfd_topology *topology = scan->compute_topology =
+        scan->compute_topology ?: read_topology(scan->root);
     const struct class_device *render = nodes_owned(scan, device, "drm");
-    struct kfd_gpu sum = { 0 };
+    struct kfd_gpu sum = { .hidden = !topology || topology->hidden };
 
-    DOC_FOREACH (node, read_topology_once(scan)) {
-        const char *slot = doc_string(node, "slot");
-
-        if (!(*slot && startswith(device->bus_id, slot)) &&
-            !(render && doc_is(node, "render", render->name)))
+    if (!topology)
+        return sum;
+    NODE_FOREACH (node, topology) {
+        if (!is_node_of(node, device->bus_id, render ? render->name : NULL))
             continue;
-        if (!sum.partitions++) {
-            sum.index = (int64_t)node_index;
-            sum.node = node;
-        }
-        sum.compute_units += doc_int(node, "units");
-        sum.gfx = doc_int(node, "gfx");
-        sum.memory = MAX(sum.memory, doc_int(node, "memory"));
+        if (!sum.partitions++)
+            identify(scan, device, node);
+        sum.compute_units += node->compute_units;
+        sum.gfx = node->gfx;
+        sum.memory = MAX(sum.memory, node->memory);
     }
-    sum.hidden = doc_bool(scan->notes, "kfd_hidden");
     return sum;
 }
 
-static int add_peers(struct scan *scan, const char *links, struct strv *ids)
+/* One for each partition. Without memory, fewer. */
+static struct strv read_gpu_ids(const struct sampler *sampler)
 {
-    enum { XGMI = 11 };
-    cleanup(strv_clear) struct strv names = root_list_numbered(scan->root, links, "");
-    int r = 0;
+    cleanup(freep) struct kfd_topology *topology = read_topology(sampler->root);
+    char *nodes = TEXT("%s", sampler->device->nodes), id[32];
+    const char *render = basename(text_next_word(&nodes) ?: "");
+    struct strv ids = { 0 };
 
-    STRV_FOREACH (name, &names) {
-        cleanup(freep) char *text = NULL;
-
-        root_read_text(scan->root, TEXT("%s/%s/properties", links, name), &text);
-        json_object *other = doc_find(read_topology_once(scan), "number",
-                                      TEXT("%" PRId64, property(text, "node_to")));
-        if (property(text, "type") == XGMI && doc_get(other, "slot"))
-            keep_error(&r, strv_add(ids, TEXT("pci-%s0", doc_string(other, "slot"))));
-    }
-    return r;
+    if (topology)
+        NODE_FOREACH (node, topology)
+            if (is_node_of(node, sampler->device->bus_id, render) &&
+                ROOT_READ_LINE(sampler->root, TEXT(NODES_FOLDER "/%s/gpu_id", node->number), id) ==
+                    0)
+                strv_add(&ids, id);
+    return ids;
 }
 
-/* It comes from firmware. One that two cards have tells neither apart, and ROCm refuses it. */
-static const char *own_uuid(struct scan *scan, json_object *node)
+static void add_kfd_process(json_object *processes, int64_t pid, int64_t bytes)
 {
-    const char *uuid = doc_string(node, "uuid");
+    json_object *entry = processes_entry(processes, pid);
 
-    DOC_FOREACH (other, *uuid ? read_topology_once(scan) : NULL)
-        if (doc_is(other, "uuid", uuid) &&
-            !streq(doc_string(other, "slot"), doc_string(node, "slot")))
-            return "";
-    return uuid;
-}
-
-void kfd_identify(struct scan *scan, struct device *device, const struct kfd_gpu *kfd)
-{
-    cleanup(strv_clear) struct strv peers = { 0 };
-
-    if (!kfd->node)
+    if (!entry)
         return;
+    /* Its DRM client may tell of the same memory, and tells nothing of ROCm's work. */
+    doc_set_int(entry, "mem_bytes", MAX(bytes, doc_int(entry, "mem_bytes")));
+    if (!doc_int(entry, "busy_percent"))
+        json_object_object_del(entry, "busy_percent");
+}
 
-    int r = doc_set_int(device->extras, "index", kfd->index);
-    keep_error(&r, doc_set_known_string(device->extras, "uuid", own_uuid(scan, kfd->node)));
-    keep_error(&r, add_peers(scan, TEXT(KFD_FOLDER "/%s/io_links", doc_string(kfd->node, "number")),
-                             &peers));
-    scan_check(scan, keep_error(&r, device_set_peers(scan, device, &peers)));
+void kfd_add_processes(const struct sampler *sampler, json_object *processes)
+{
+    cleanup(strv_clear) struct strv pids =
+        root_list_numbered(sampler->root, KFD_FOLDER "/proc", "");
+    cleanup(strv_clear) struct strv ids = pids.count ? read_gpu_ids(sampler) : (struct strv){ 0 };
+
+    STRV_FOREACH (name, &pids) {
+        int64_t pid, bytes, sum = 0;
+
+        STRV_FOREACH (id, &ids)
+            if (root_read_int(sampler->root, TEXT(KFD_FOLDER "/proc/%s/vram_%s", name, id),
+                              &bytes) == 0 &&
+                bytes > 0 && bytes <= metrics[METRIC_MEM_USED].most)
+                sum += bytes;
+        /* A process has a file for every GPU, used or not. */
+        if (sum && parse_int(name, &pid) == 0)
+            add_kfd_process(processes, pid, sum);
+    }
 }

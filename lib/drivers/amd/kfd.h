@@ -1,7 +1,8 @@
 /* An AMD GPU as ROCm's kernel driver sees it. Nothing read here wakes one. */
 #pragma once
 
-#include "device/device.h"
+#include "device/sampler.h"
+#include "device/scan.h"
 
 /* A partitioned card has a node for each partition, and this is their sum. */
 struct kfd_gpu {
@@ -9,12 +10,11 @@ struct kfd_gpu {
     int64_t compute_units;
     int64_t gfx;    /* major * 10000 + minor * 100 + step */
     int64_t memory; /* of the largest partition */
-    int64_t index;  /* of its first partition, as ROCm counts */
-    json_object *node;
-    bool hidden; /* some node could not be read, and may be this card's */
+    bool hidden;    /* some node could not be read, and may be this card's */
 };
 
-struct kfd_gpu kfd_find(struct scan *scan, const struct device *device);
+/* It also gives the device its index, its UUID, and the cards that it has xGMI links to. */
+struct kfd_gpu kfd_probe(struct scan *scan, struct device *device);
 
-/* Gives the device its index, its UUID, and the cards that it has xGMI links to. */
-void kfd_identify(struct scan *scan, struct device *device, const struct kfd_gpu *kfd);
+/* Adds ROCm's processes to a list as in drm_usage.h. */
+void kfd_add_processes(const struct sampler *sampler, json_object *processes);

@@ -1,4 +1,5 @@
-#include "drivers/amd/log.h"
+/* What amdgpu logs: hangs, resets and hardware errors. */
+#include "log/vendors.h"
 
 #include "util/text.h"
 

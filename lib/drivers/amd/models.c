@@ -60,31 +60,22 @@ const struct pci_model amd_models[] = {
 // clang-format on
 
 /* The runs of ids in the two modules' own tables. amdgpu's alias claims them all, and is wrong. */
-static const struct id_range before_gcn[] = {
-    { 0x3150, 0x5fff }, { 0x6700, 0x677f }, { 0x6840, 0x685f }, { 0x6880, 0x68ff },
-    { 0x7100, 0x72ff }, { 0x7834, 0x796f }, { 0x9400, 0x980f }, { 0x9900, 0x99af },
+const struct id_range amd_before_gcn[] = {
+    { 0x3150, 0x5fff }, { 0x6700, 0x677f }, { 0x6840, 0x685f },
+    { 0x6880, 0x68ff }, { 0x7100, 0x72ff }, { 0x7834, 0x796f },
+    { 0x9400, 0x980f }, { 0x9900, 0x99af }, { 0 },
 };
 
 /* Southern and Sea Islands, which either module drives. */
 static const struct id_range first_gcn[] = {
     { 0x1304, 0x131d }, { 0x6600, 0x667f }, { 0x6780, 0x67bf },
-    { 0x6800, 0x683f }, { 0x9830, 0x985f },
+    { 0x6800, 0x683f }, { 0x9830, 0x985f }, { 0 },
 };
-
-bool amd_is_before_gcn(const struct device *device)
-{
-    return IN_RANGES(device->device_id, before_gcn);
-}
-
-bool amd_is_second_screen(const struct device *device)
-{
-    return endswith(device->bus_id, ".1") && amd_is_before_gcn(device);
-}
 
 void amd_choose_module(const struct device *device, struct module_choice *choice)
 {
-    bool takes_either = IN_RANGES(device->device_id, first_gcn);
-    bool is_old = takes_either || amd_is_before_gcn(device);
+    bool takes_either = id_is_in(device->device_id, first_gcn);
+    bool is_old = takes_either || id_is_in(device->device_id, amd_before_gcn);
 
     if (is_old) {
         choice->modules = takes_either ? "radeon amdgpu" : "radeon";

@@ -1,6 +1,6 @@
 /* AMD's XDNA NPUs. */
 #include "device/drivers.h"
-#include "drivers/small_readings.h"
+#include "model/metrics.h"
 
 // clang-format off
 static const struct pci_model models[] = {
@@ -12,12 +12,15 @@ static const struct pci_model models[] = {
 };
 // clang-format on
 
+static const struct backend ioctls = { "xdna", GROUP_LOAD, "amdxdna", .opens_node = true };
+
 const struct driver driver_amd_npu = {
     .vendor = "amd",
     .kind = "npu",
     .name = "AMD NPU",
     .modules = "amdxdna",
-    .gauges = &amd_npu_gauges,
+    .backend = &ioctls,
+    .totals_from_clients = true,
     .pci_models = models,
     .pci_vendors = { 0x1022 },
     .known_by_module = true,

@@ -1,7 +1,6 @@
 /* Arm Mali GPUs with a job manager. */
 #include "device/drivers.h"
 #include "device/soc.h"
-#include "drivers/small_readings.h"
 
 // clang-format off
 static const struct soc_model models[] = {
@@ -26,12 +25,13 @@ const struct driver driver_mali = {
     .kind = "gpu_integrated",
     .name = "Arm Mali",
     .modules = "panfrost",
-    .gauges = &devfreq_gauges,
+    .quiet_files = QUIET_ALL,
+    .totals_from_clients = true,
     .soc_models = models,
     .known_by_module = true,
     .class = "drm",
     .api = "drm",
     .node = "/dev/mali[0-9]*",
     .node_api = "kbase",
-    .find = find_node,
+    .enumerate = find_node,
 };

@@ -1,6 +1,5 @@
 /* Arm Mali GPUs with a command stream front end. */
 #include "device/drivers.h"
-#include "drivers/small_readings.h"
 
 // clang-format off
 static const struct soc_model models[] = {
@@ -14,7 +13,8 @@ const struct driver driver_mali_csf = {
     .kind = "gpu_integrated",
     .name = "Arm Mali",
     .modules = "panthor tyr",
-    .gauges = &devfreq_gauges,
+    .quiet_files = QUIET_ALL,
+    .totals_from_clients = true,
     .soc_models = models,
     .known_by_module = true,
     .class = "drm",

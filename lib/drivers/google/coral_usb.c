@@ -41,7 +41,7 @@ static void find_sticks(struct scan *scan)
     }
 }
 
-static void describe(struct scan *scan, struct device *device)
+static void probe(struct scan *scan, struct device *device)
 {
     int64_t bus = 0, number = 0;
 
@@ -57,7 +57,7 @@ const struct driver driver_coral_usb = {
     .name = "Google Coral USB Accelerator",
     .modules = "",
     .api = "edgetpu",
-    .describe = describe,
+    .probe = probe,
     .subsystems = "usb",
-    .find = find_sticks,
+    .enumerate = find_sticks,
 };

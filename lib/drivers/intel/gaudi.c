@@ -2,9 +2,8 @@
 #include <strings.h>
 
 #include "device/drivers.h"
+#include "device/pcie.h"
 #include "device/plain.h"
-#include "drivers/small_readings.h"
-#include "probe/accel/state.h"
 
 // clang-format off
 static const struct pci_model models[] = {
@@ -16,31 +15,42 @@ static const struct pci_model models[] = {
 };
 // clang-format on
 
-static void describe(struct scan *scan, struct device *device)
+static void probe(struct scan *scan, struct device *device)
 {
-    enum evidence evidence = EVIDENCE_NONE;
     char status[64] = "";
+    int has_given_up = -ENODATA;
 
     /* The second of these is routine: it follows every job. */
     if (streq(device->module, "habanalabs") &&
         ROOT_READ_LINE(scan->root, DEVICE_FILE(device, "status"), status) == 0)
-        evidence = strcasecmp(status, "operational") == 0 ||
-                           strcasecmp(status, "in reset after device release") == 0
-                       ? EVIDENCE_ANSWERED
-                       : EVIDENCE_DEAD;
-    state_hear(
-        scan, device,
-        (struct testimony){ "driver", evidence, CAUSE_DRIVER_GAVE_UP,
-                            STATE_EXPLAIN(device, TEXT("its driver reports \"%s\"", status)) });
-    describe_plain(scan, device);
+        has_given_up = strcasecmp(status, "operational") != 0 &&
+                       strcasecmp(status, "in reset after device release") != 0;
+    device_test_loss(device, CAUSE_DRIVER_GAVE_UP, has_given_up,
+                     TEXT("its driver reports \"%s\"", status));
+    probe_plain(scan, device);
 }
+
+static void sample(struct sampler *sampler)
+{
+    /* Its hwmon's power is in a unit that is not documented, so the ioctl's is taken. */
+    sample_forget(&sampler->sample, METRIC_POWER);
+    sample_forget(&sampler->sample, METRIC_POWER_LIMIT);
+    if (!sampler_wants(sampler, GROUP_LOAD))
+        return;
+    sampler_read(sampler, SAMPLER_FILE(sampler, "clk_cur_freq_mhz"), 1, METRIC_CLOCK);
+    sampler_read(sampler, SAMPLER_FILE(sampler, "max_power"), 1, METRIC_POWER_LIMIT);
+    pcie_sample_link(sampler);
+}
+
+static const struct backend ioctls = { "gaudi", GROUP_LOAD, "habanalabs", .opens_node = true };
 
 const struct driver driver_gaudi = {
     .vendor = "intel",
     .kind = "ai_card",
     .name = "Intel Gaudi",
     .modules = "habanalabs",
-    .gauges = &gaudi_gauges,
+    .sample = sample,
+    .backend = &ioctls,
     .pci_models = models,
     .pci_vendors = { 0x1da3 },
     .pci_classes = PCI_ACCELERATORS,
@@ -50,7 +60,7 @@ const struct driver driver_gaudi = {
     .node = "/dev/hl[0-9]*",
     .name_file = "device_type",
     .data_center = true,
-    .describe = describe,
+    .probe = probe,
     .firmware = "habanalabs",
     .firmware_package = "habanalabs-firmware",
 };

@@ -3,9 +3,6 @@
 #include "device/bars.h"
 #include "device/drivers.h"
 #include "device/plain.h"
-#include "drivers/intel/health.h"
-#include "drivers/intel/sample.h"
-#include "probe/helper.h"
 #include "runtimes/environment.h"
 
 // clang-format off
@@ -24,7 +21,6 @@ static const struct pci_model models[] = {
 /* For a card that is newer than our table. */
 static bool looks_discrete(struct scan *scan, const struct device *device)
 {
-    char path[TEXT_SIZE], bus_id[32];
 
     if (endswith(device->bus_id, ":00:02.0"))
         return false;
@@ -32,11 +28,7 @@ static bool looks_discrete(struct scan *scan, const struct device *device)
         return true;
 
     /* Cards carry their own switch. A guest puts even an integrated GPU behind one root port. */
-    int bridges = -1;
-    if (root_resolve(scan->root, device->path, path) == 0)
-        for (char *rest = path, *part; (part = strsep(&rest, "/"));)
-            bridges += bus_id_parse(part, bus_id);
-    return bridges >= 3;
+    return pci_path_length(&device->pci_path) > 3;
 }
 
 /* Level Zero counts the GPUs under both of Intel's modules as one list, ignored ones too. */
@@ -44,8 +36,8 @@ static int64_t count_before(const struct scan *scan, const struct device *device
 {
     int64_t count = 0;
 
-    for (size_t i = 0; scan->devices[i] != device; i++)
-        count += text_has_word(driver_intel.modules, scan->devices[i]->module);
+    for (size_t i = 0; scan->devices.items[i] != device; i++)
+        count += text_has_word(driver_intel.modules, scan->devices.items[i]->module);
     return count;
 }
 
@@ -53,19 +45,27 @@ static void choose_module(const struct device *device, struct module_choice *cho
 {
     /* From Lunar Lake and Arc B on. For earlier ones xe has to be forced. */
     static const struct id_range xe[] = {
-        { 0x6420, 0x64bf }, { 0x674c, 0x675f }, { 0xb080, 0xb0ff },
-        { 0xd740, 0xd75f }, { 0xe200, 0xe2ff }, { 0xfd80, 0xfd8f },
+        { 0x6420, 0x64bf },
+        { 0x674c, 0x675f },
+        { 0xb080, 0xb0ff },
+        { 0xd740, 0xd75f },
+        { 0xe200, 0xe2ff },
+        { 0xfd80, 0xfd8f },
+        { 0 },
     };
     /* The Atoms with PowerVR graphics. */
-    static const struct id_range gma500[] = { { 0x0be0, 0x0bef },
-                                              { 0x4100, 0x4108 },
-                                              { 0x8108, 0x8109 } };
+    static const struct id_range gma500[] = {
+        { 0x0be0, 0x0bef },
+        { 0x4100, 0x4108 },
+        { 0x8108, 0x8109 },
+        { 0 },
+    };
 
     if (!device->device_id)
         return;
-    choice->modules = IN_RANGES(device->device_id, xe)       ? "xe"
-                      : IN_RANGES(device->device_id, gma500) ? "gma500_gfx"
-                                                             : "i915";
+    choice->modules = id_is_in(device->device_id, xe)       ? "xe"
+                      : id_is_in(device->device_id, gma500) ? "gma500_gfx"
+                                                            : "i915";
     /* i915 starts an integrated GPU without its firmware. */
     if (streq(choice->modules, "xe") || streq(device->kind, "gpu_discrete"))
         choice->firmware = streq(choice->modules, "xe") ? "xe" : "i915";
@@ -89,10 +89,10 @@ static void check_bar(struct scan *scan, struct device *device)
             (int)(size / MIB), device->bus_id);
 }
 
-void intel_describe(struct scan *scan, struct device *device)
+static void probe(struct scan *scan, struct device *device)
 {
     if (!device->model && looks_discrete(scan, device))
-        device->kind = "gpu_discrete";
+        TEXT_COPY(device->kind, "gpu_discrete");
     if (device->ready && root_exists(scan->root, DEVICE_FILE(device, "survivability_mode"))) {
         device->ready = false;
         device_set_cause(
@@ -100,50 +100,17 @@ void intel_describe(struct scan *scan, struct device *device)
             "The card is in recovery mode because its firmware did not start. Flash it "
             "again with: sudo fwupdmgr update");
     }
-    describe_plain(scan, device);
+    probe_plain(scan, device);
     if (device->apis[0] && streq(device->kind, "gpu_discrete"))
         check_bar(scan, device);
+    device->mem_bytes = sample_get(device_facts(device), METRIC_MEM_SIZE);
     if (device->apis[0])
         scan_check(scan, doc_set_int(device->extras, "index", count_before(scan, device)));
 }
 
-static bool has_own_memory(const struct device *device)
-{
-    return device->driver->describe == intel_describe && streq(device->kind, "gpu_discrete") &&
-           device->nodes[0] && text_has_word("i915 xe", device->module);
-}
-
-static int add_arguments(const struct device *device, struct strv *arguments)
-{
-    return strv_add(arguments, device->bus_id) ?: strv_add(arguments, device->module) ?:
-           strv_add(arguments, device->nodes);
-}
-
-static int ask_driver(const struct probe *probe, const struct strv *arguments, json_object *records)
-{
-    return helper_run(probe, "drm", arguments, records);
-}
-
-static void take_memory(struct device *device, json_object *answer)
-{
-    device->mem_bytes = doc_int(answer, "mem_bytes");
-}
-
-/* No sysfs file gives a card's size. */
-static const struct tool memory_query = {
-    .topic = "drm",
-    .in_helper = true,
-    .run = ask_driver,
-    .concerns = has_own_memory,
-    .add_arguments = add_arguments,
-    .take_late_answer = take_memory,
-};
-
-/* Old graphics show a second function, for the second screen. */
-static bool is_second_screen(const struct device *device)
-{
-    return streq(device->bus_id, "0000:00:02.1");
-}
+/* No sysfs file gives a card's size, or how much of it is used. */
+static const struct backend memory_query = { "drm", GROUP_FACTS | GROUP_LOAD, "i915 xe",
+                                             .opens_node = true };
 
 /* Left to itself, Level Zero counts cards before integrated GPUs, and may count tiles. */
 static int add_variables(json_object *devices, struct strv *variables)
@@ -159,20 +126,56 @@ const struct driver driver_intel = {
     .kind = "gpu_integrated",
     .name = "Intel GPU",
     .modules = "i915 xe",
-    .gauges = &intel_gauges,
+    .sample = intel_sample,
+    .quiet_files = QUIET_MEMORY,
+    .tile_chips = "i915_gt",
+    .totals_from_clients = true,
+    .waking_clients = "xe",
+    .backend = &memory_query,
     .pci_models = models,
     .pci_vendors = { 0x8086 },
     .pci_classes = PCI_DISPLAYS,
     .cure = "Run: sudo modprobe i915 (xe, from Lunar Lake and Arc B on)",
     .class = "drm",
-    .care = &intel_care,
+    .bridge_vendor = "0x8086",
     .api = "drm",
     .firmware_package = "linux-firmware (on Debian: firmware-intel-graphics or -misc-nonfree)",
     .needs_modeset = true,
     .inner_links = 2,
     .choose_module = choose_module,
-    .describe = intel_describe,
+    .probe = probe,
     .add_variables = add_variables,
-    .tool = &memory_query,
-    .is_extra_function = is_second_screen,
+    .second_screen = { "0000:00:02.1" },
+};
+
+/* The Data Center GPU Max. */
+// clang-format off
+static const struct pci_model max_models[] = {
+    { 0x8086, 0x0b69, 0x0b69 },
+    { 0x8086, 0x0b6e, 0x0b6e },
+    { 0x8086, 0x0bd4, 0x0bdb }, /* from 0be0 on they are Atoms */
+    { 0 },
+};
+// clang-format on
+
+const struct driver driver_intel_max = {
+    .vendor = "intel",
+    .kind = "gpu_discrete",
+    .name = "Intel Data Center GPU Max",
+    .modules = "",
+    .sample = intel_sample,
+    .quiet_files = QUIET_MEMORY,
+    .tile_chips = "i915_gt",
+    .totals_from_clients = true,
+    .waking_clients = "xe",
+    .backend = &memory_query,
+    .pci_models = max_models,
+    .cure = "No mainline driver binds it: install Intel's out-of-tree i915, then run: sudo "
+            "modprobe i915",
+    .class = "drm",
+    .bridge_vendor = "0x8086",
+    .api = "drm",
+    .dtypes = ALL_16_BIT " tf32 int8",
+    .inner_links = 2,
+    .probe = probe,
 };

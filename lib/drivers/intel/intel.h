@@ -1,6 +1,6 @@
-/* Intel GPUs. */
+/* Intel's GPUs. */
 #pragma once
 
-#include "device/device.h"
+#include "device/sampler.h"
 
-void intel_describe(struct scan *scan, struct device *device);
+void intel_sample(struct sampler *sampler);

@@ -1,4 +1,5 @@
-#include "drivers/intel/log.h"
+/* What i915 and xe log: hangs, resets, and giving up. */
+#include "log/vendors.h"
 
 #include "util/text.h"
 

@@ -1,6 +1,6 @@
 /* Intel's NPUs. */
 #include "device/drivers.h"
-#include "drivers/small_readings.h"
+#include "device/plain.h"
 
 // clang-format off
 static const struct pci_model models[] = {
@@ -14,12 +14,20 @@ static const struct pci_model models[] = {
 };
 // clang-format on
 
+static void sample(struct sampler *sampler)
+{
+    sampler_count(sampler, SAMPLER_FILE(sampler, "npu_busy_time_us"), 1, COUNTER_BUSY_USEC);
+    sampler_read(sampler, SAMPLER_FILE(sampler, "npu_memory_utilization"), 1, METRIC_MEM_USED);
+    sampler_read(sampler, SAMPLER_FILE(sampler, "npu_current_frequency_mhz"), 1, METRIC_CLOCK);
+}
+
 const struct driver driver_intel_npu = {
     .vendor = "intel",
     .kind = "npu",
     .name = "Intel NPU",
     .modules = "intel_vpu",
-    .gauges = &intel_npu_gauges,
+    .sample = sample,
+    .quiet_files = QUIET_ALL,
     .pci_models = models,
     .known_by_module = true,
     .class = "accel",

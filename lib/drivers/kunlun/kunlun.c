@@ -1,7 +1,6 @@
 /* Kunlun XPUs. */
 #include "device/drivers.h"
 #include "device/plain.h"
-#include "drivers/kunlun/smi.h"
 
 // clang-format off
 static const struct pci_model models[] = {
@@ -11,20 +10,20 @@ static const struct pci_model models[] = {
 };
 // clang-format on
 
-static const struct tool xpu_smi = { "xpu-smi", xpu_smi_run, .touches_all = true,
-                                     .has_readings = true };
+static const struct backend xpu_smi = { "xpu-smi", GROUP_FACTS | GROUP_THERMAL,
+                                        .touches_all = true };
 
-static void describe(struct scan *scan, struct device *device)
+static void probe(struct scan *scan, struct device *device)
 {
-    json_object *answer = device_answer(device, &xpu_smi);
+    const struct sample *facts = device_facts(device);
 
-    TEXT_COPY(device->name, doc_string(answer, "name"));
-    device->mem_bytes = doc_int(answer, "mem_bytes");
-    if (doc_get(answer, "driver_version"))
-        TEXT_COPY(device->driver_version, doc_string(answer, "driver_version"));
+    TEXT_COPY(device->name, sample_text(facts, METRIC_NAME));
+    device->mem_bytes = sample_get(facts, METRIC_MEM_SIZE);
+    if (facts->known[METRIC_DRIVER_VERSION])
+        TEXT_COPY(device->driver_version, sample_text(facts, METRIC_DRIVER_VERSION));
     scan_check(scan, doc_set_known_string(device->extras, "runtime_version",
-                                          doc_string(answer, "runtime_version")));
-    describe_plain(scan, device);
+                                          sample_text(facts, METRIC_RUNTIME_VERSION)));
+    probe_plain(scan, device);
 }
 
 const struct driver driver_kunlun = {
@@ -42,6 +41,6 @@ const struct driver driver_kunlun = {
     .node = "/dev/xpu[0-9]*",
     .shared_nodes = "/dev/xpuctrl",
     .data_center = true,
-    .tool = &xpu_smi,
-    .describe = describe,
+    .backend = &xpu_smi,
+    .probe = probe,
 };

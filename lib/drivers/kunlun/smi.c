@@ -3,6 +3,7 @@
 #include "util/child.h"
 #include "util/number.h"
 #include "util/pci_address.h"
+#include "util/text.h"
 
 enum { MOST_CELLS = 16 };
 
@@ -151,27 +152,25 @@ int xpu_smi_parse(char *text, json_object *records)
     return r;
 }
 
-static int run(const struct probe *probe, const char *const *argv, json_object *records)
+static int run(uint64_t timeout_usec, const char *const *argv, json_object *records)
 {
     cleanup(child_result_clear) struct child_result result = { 0 };
 
-    int r = child_run(
-        &(struct child_request){ argv, .timeout_usec = probe->config->vendor_timeout_usec },
-        &result);
+    int r = child_run(&(struct child_request){ argv, .timeout_usec = timeout_usec }, &result);
     if (r < 0)
         return r;
     r = xpu_smi_parse(result.output, records);
     return r == 0 && !doc_length(records) ? -EPROTO : r;
 }
 
-int xpu_smi_run(const struct probe *probe, const struct strv *arguments, json_object *records)
+int xpu_smi_run(uint64_t timeout_usec, json_object *records)
 {
     /* The second name is also the way past Intel's tool, where that comes first in PATH. */
     static const char *const commands[][3] = { { "xpu-smi" }, { "xpu_smi" }, { "xpu-smi", "-q" } };
     int r = 0;
 
     FOREACH (command, commands) {
-        r = run(probe, *command, records);
+        r = run(timeout_usec, *command, records);
         /* With a closed folder in PATH, a missing program is EACCES. */
         if (r != -ENOENT && r != -EACCES && r != -EPROTO)
             break;

@@ -4,10 +4,10 @@
  */
 #pragma once
 
-#include "probe/context.h"
+#include "model/doc.h"
 
-/* It describes all cards, whatever the arguments. */
-int xpu_smi_run(const struct probe *probe, const struct strv *arguments, json_object *records);
+/* Adds a record for each card, with `bus_id` and the keys of its metrics. */
+int xpu_smi_run(uint64_t timeout_usec, json_object *records);
 
 /* It cuts `text` up. */
 int xpu_smi_parse(char *text, json_object *records);

@@ -1,8 +1,7 @@
-#include "drivers/nvidia/health.h"
-
 #include <inttypes.h>
 
-#include "drivers/nvidia/log.h"
+#include "drivers/nvidia/nvidia.h"
+#include "log/vendors.h"
 
 enum { SLOWDOWN = 0x8, SLOWDOWN_BY_HEAT = 0x40, SLOWDOWN_BY_POWER = 0x80 };
 enum { FABRIC_NONE, FABRIC_NOT_STARTED, FABRIC_IN_PROGRESS, FABRIC_DONE };
@@ -11,138 +10,116 @@ enum { SUMMARY_UNHEALTHY = 2, SUMMARY_LIMITED = 3 };
 /* DCGM's limits. The table of retired pages has no room for more. */
 enum { MANY_ROWS = 512, MOST_PAGES = 63, LINK_ERRORS_A_MINUTE = 6000 };
 
-static bool knows(const struct checkup *checkup, const char *key, int64_t *ret_value)
-{
-    *ret_value = doc_int(checkup->answer, key);
-    return doc_get(checkup->answer, key);
-}
-
 /* A count of 0 alone proves nothing, since not every such Xid is counted. */
-static bool memory_is_cleared(const struct checkup *checkup)
+static bool memory_is_cleared(const struct sample *nvml)
 {
-    int64_t errors, action;
-
-    return checkup->answer_is_fresh && knows(checkup, "health_ecc_uncorrected", &errors) &&
-           knows(checkup, "health_recovery", &action) && !errors && !action &&
-           !doc_int(checkup->answer, "health_remap_pending");
+    return nvml->known[METRIC_ECC_UNCORRECTED] && nvml->known[METRIC_RECOVERY_ACTION] &&
+           !sample_get(nvml, METRIC_ECC_UNCORRECTED) && !sample_get(nvml, METRIC_RECOVERY_ACTION) &&
+           !sample_get(nvml, METRIC_REMAP_PENDING);
 }
 
-static void check_memory(struct checkup *checkup)
+static void check_memory(const struct sample *nvml, struct observations *seen)
 {
-    int64_t value, pages;
+    int64_t rows = sample_get(nvml, METRIC_ROWS_UNCORRECTED),
+            pages = sample_get(nvml, METRIC_PAGES_RETIRED);
 
-    if (memory_is_cleared(checkup))
-        checkup_refute(checkup, FINDING_MEMORY_UNCORRECTED);
-    else if (knows(checkup, "health_ecc_uncorrected", &value))
-        checkup_total(checkup, FINDING_MEMORY_UNCORRECTED, value, "ECC");
-    if (knows(checkup, "health_ecc_corrected", &value))
-        checkup_rate(checkup, FINDING_MEMORY_ERROR_RATE, value, USUAL_ERROR_LIMIT);
-    if (knows(checkup, "health_remap_pending", &value))
-        checkup_state(checkup, FINDING_REMAP_PENDING, value > 0, NULL);
-    if (knows(checkup, "health_rows_uncorrected", &value))
-        checkup_state(checkup, FINDING_MEMORY_WORN, value >= MANY_ROWS ? value : 0,
-                      TEXT("%" PRId64 " remapped rows", value));
-    if (knows(checkup, "health_remap_failed", &value))
-        checkup_state(checkup, FINDING_REMAP_FAILED, value > 0, "row remapping failed");
-    else if (knows(checkup, "health_pages_retired", &pages))
-        checkup_state(checkup, FINDING_REMAP_FAILED, pages >= MOST_PAGES,
+    observe_metric(seen, FINDING_MEMORY_UNCORRECTED,
+                   seen->is_live && memory_is_cleared(nvml) ? OBSERVED_REFUTED : OBSERVED_TOTAL,
+                   nvml, METRIC_ECC_UNCORRECTED, 0, "ECC");
+    observe_metric(seen, FINDING_MEMORY_ERROR_RATE, OBSERVED_RATE, nvml, METRIC_ECC_CORRECTED,
+                   USUAL_ERROR_LIMIT, NULL);
+    observe_metric(seen, FINDING_REMAP_PENDING, OBSERVED_STATE, nvml, METRIC_REMAP_PENDING, 0,
+                   NULL);
+    if (nvml->known[METRIC_ROWS_UNCORRECTED])
+        observe_state(seen, FINDING_MEMORY_WORN, rows >= MANY_ROWS ? rows : 0,
+                      TEXT("%" PRId64 " remapped rows", rows));
+    if (nvml->known[METRIC_PAGES_RETIRED])
+        observe_state(seen, FINDING_REMAP_FAILED, pages >= MOST_PAGES,
                       TEXT("%" PRId64 " retired pages", pages));
+    observe_metric(seen, FINDING_REMAP_FAILED, OBSERVED_STATE, nvml, METRIC_REMAP_FAILED, 0,
+                   "row remapping failed");
 }
 
-static void check_recovery(struct checkup *checkup)
+/* Only the end of all demands shows that there has been a reset. */
+static void check_recovery(int64_t action, struct observations *seen)
 {
     static const enum finding demands[] = { FINDING_RESET_REQUIRED, FINDING_REBOOT_REQUIRED,
                                             FINDING_DRAIN_REQUIRED };
-    int64_t action;
 
-    if (!knows(checkup, "health_recovery", &action))
-        return;
-    /* Only the end of all demands shows that there has been a reset. */
     FOREACH (demand, demands)
         if (action == 0 || *demand == nvidia_recovery_finding(action))
-            checkup_state(checkup, *demand, action != 0, NULL);
+            observe_state(seen, *demand, action != 0, NULL);
 }
 
-static void check_slowdown(struct checkup *checkup)
+static void check_slowdown(int64_t reasons, struct observations *seen)
 {
-    int64_t reasons;
-
-    if (!knows(checkup, "health_slowdown", &reasons))
-        return;
-    checkup_state(checkup, FINDING_SLOWDOWN, reasons == SLOWDOWN, NULL);
-    checkup_state(checkup, FINDING_THERMAL_SLOWDOWN, (reasons & SLOWDOWN_BY_HEAT) != 0, NULL);
-    checkup_state(checkup, FINDING_POWER_BRAKE, (reasons & SLOWDOWN_BY_POWER) != 0, NULL);
+    observe_state(seen, FINDING_SLOWDOWN, reasons == SLOWDOWN, NULL);
+    observe_state(seen, FINDING_THERMAL_SLOWDOWN, (reasons & SLOWDOWN_BY_HEAT) != 0, NULL);
+    observe_state(seen, FINDING_POWER_BRAKE, (reasons & SLOWDOWN_BY_POWER) != 0, NULL);
 }
 
-static void check_fabric(struct checkup *checkup)
+static bool is_joining_fabric(const struct sample *nvml)
 {
-    int64_t state, status = doc_int(checkup->answer, "health_fabric_status");
-    int64_t summary = doc_int(checkup->answer, "health_fabric_summary");
+    int64_t state = sample_get(nvml, METRIC_FABRIC_STATE);
 
-    if (!knows(checkup, "health_fabric_state", &state))
-        return;
-    checkup_state(checkup, FINDING_FABRIC_NOT_READY,
-                  state == FABRIC_NOT_STARTED || state == FABRIC_IN_PROGRESS, NULL);
-    checkup_state(checkup, FINDING_FABRIC_FAILED,
-                  state == FABRIC_DONE && (status || summary == SUMMARY_UNHEALTHY),
+    return state == FABRIC_NOT_STARTED || state == FABRIC_IN_PROGRESS;
+}
+
+static void check_fabric(const struct sample *nvml, struct observations *seen)
+{
+    bool is_done = sample_get(nvml, METRIC_FABRIC_STATE) == FABRIC_DONE;
+    int64_t status = sample_get(nvml, METRIC_FABRIC_STATUS),
+            summary = sample_get(nvml, METRIC_FABRIC_SUMMARY);
+
+    observe_state(seen, FINDING_FABRIC_NOT_READY, is_joining_fabric(nvml), NULL);
+    observe_state(seen, FINDING_FABRIC_FAILED, is_done && (status || summary == SUMMARY_UNHEALTHY),
                   status ? TEXT("NVML status %" PRId64, status) : "it is unhealthy");
-    checkup_state(checkup, FINDING_FABRIC_LIMITED,
-                  state == FABRIC_DONE && summary == SUMMARY_LIMITED, NULL);
-}
-
-static int64_t most_links_of_its_model(const struct checkup *checkup)
-{
-    int64_t most = 0;
-
-    DOC_FOREACH (other, checkup->answers)
-        if (doc_is(other, "name", doc_string(checkup->answer, "name")))
-            most = MAX(most, doc_int(other, "health_links_up"));
-    return most;
+    observe_state(seen, FINDING_FABRIC_LIMITED, is_done && summary == SUMMARY_LIMITED, NULL);
 }
 
 /*
  * Links that are down prove nothing by themselves: a card without its bridge has all of them down,
  * and many boards wire only some. So a GPU is held to what it had, and to what its like have.
  */
-static void check_links(struct checkup *checkup)
+static void check_links(const struct sample *nvml, struct observations *seen)
 {
-    int64_t fabric = doc_int(checkup->answer, "health_fabric_state"), up, errors;
+    int64_t up = sample_get(nvml, METRIC_PEER_LINKS_UP), most = 0;
 
-    if (knows(checkup, "health_link_errors", &errors))
-        checkup_rate(checkup, FINDING_PEER_ERROR_RATE, errors, LINK_ERRORS_A_MINUTE);
-    if (!knows(checkup, "health_links_up", &up))
-        return;
-    if (doc_int(checkup->answer, "mig_enabled") || fabric == FABRIC_NOT_STARTED ||
-        fabric == FABRIC_IN_PROGRESS)
-        checkup_state(checkup, FINDING_PEER_LINK_DOWN, 0, NULL);
+    if (up || sample_get(nvml, METRIC_FABRIC_STATE) == FABRIC_DONE)
+        DEVICE_FOREACH (other, seen->devices)
+            if (streq(sample_text(device_facts(other), METRIC_NAME),
+                      sample_text(nvml, METRIC_NAME)))
+                most = MAX(most, sample_get(device_facts(other), METRIC_PEER_LINKS_UP));
+
+    if (sample_get(nvml, METRIC_MIG_ENABLED) || is_joining_fabric(nvml))
+        observe_state(seen, FINDING_PEER_LINK_DOWN, 0, NULL);
     else
-        checkup_supply(checkup, FINDING_PEER_LINK_DOWN, up,
-                       up || fabric == FABRIC_DONE ? most_links_of_its_model(checkup) : 0);
+        observe(seen, FINDING_PEER_LINK_DOWN, OBSERVED_SUPPLY, up, most, NULL);
 }
 
-static void check(struct checkup *checkup)
+void nvidia_check(const struct device *device, struct observations *seen)
 {
-    json_object *answer = checkup->answer;
+    const struct sample *nvml = &device->vendor_source.latest;
 
-    if (!doc_is(checkup->device, "driver", "nvidia"))
+    if (!streq(device->module, "nvidia"))
         return;
-    /* After a failed run the record still has what NVML said before. */
-    if (!doc_get(answer, "health_asked") ||
-        (doc_get(answer, "complete") && !doc_bool(answer, "complete"))) {
-        checkup_lacks(checkup, "vendor_tools");
+    if (!nvml->known[METRIC_HEALTH_ASKED]) {
+        seen->lacks = "vendor_tools";
         return;
     }
-    if (checkup->answer_is_fresh)
-        checkup_refute(checkup, FINDING_START_FAILED);
-    check_memory(checkup);
-    check_recovery(checkup);
-    check_slowdown(checkup);
-    check_fabric(checkup);
-    check_links(checkup);
-}
 
-const struct care nvidia_care = {
-    .check = check,
-    .parse_log = nvidia_parse_log,
-    .reset_command = "nvidia-smi --gpu-reset -i",
-};
+    seen->began = source_sampled(&device->vendor_source, GROUP_COUNTERS);
+    if (seen->is_live)
+        observe(seen, FINDING_START_FAILED, OBSERVED_REFUTED, 0, 0, NULL);
+    check_memory(nvml, seen);
+    observe_metric(seen, FINDING_PEER_ERROR_RATE, OBSERVED_RATE, nvml, METRIC_PEER_LINK_ERRORS,
+                   LINK_ERRORS_A_MINUTE, NULL);
+    if (nvml->known[METRIC_RECOVERY_ACTION])
+        check_recovery(sample_get(nvml, METRIC_RECOVERY_ACTION), seen);
+    if (nvml->known[METRIC_SLOWDOWN_REASONS])
+        check_slowdown(sample_get(nvml, METRIC_SLOWDOWN_REASONS), seen);
+    if (nvml->known[METRIC_FABRIC_STATE])
+        check_fabric(nvml, seen);
+    if (nvml->known[METRIC_PEER_LINKS_UP])
+        check_links(nvml, seen);
+}

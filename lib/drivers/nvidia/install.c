@@ -1,10 +1,14 @@
 #include "drivers/nvidia/install.h"
 
-#include "drivers/nvidia/nvml.h"
 #include "host/firmware.h"
 #include "util/number.h"
 
-enum { FIRST_TURING = 0x1e00, FIRST_BLACKWELL = 0x2900, VERSION_SIZE = 48 };
+enum {
+    FIRST_TURING = 0x1e00,
+    FIRST_BLACKWELL = 0x2900,
+    VERSION_SIZE = 48,
+    NVML_VERSION_MISMATCH = 18
+};
 
 /* The last branch for each run of ids, from the list of legacy GPUs in NVIDIA's installer. */
 static const struct {
@@ -34,7 +38,7 @@ static const struct {
 };
 
 /* A driver that brings its own root comes first: what the host has beside it is not in use. */
-static const char *const library_folders[] = {
+const char *const nvidia_library_folders[] = {
     NVIDIA_CONTAINER_ROOT "/usr/lib/x86_64-linux-gnu",
     NVIDIA_CONTAINER_ROOT "/usr/lib/aarch64-linux-gnu",
     NVIDIA_CONTAINER_ROOT "/usr/lib64",
@@ -61,7 +65,7 @@ int nvidia_last_branch(const struct device *device)
 static int first_branch(const struct device *device)
 {
     FOREACH (generation, first_branches)
-        if (id_is_in(device->device_id, &generation->ids, 1))
+        if (device->device_id >= generation->ids.first && device->device_id <= generation->ids.last)
             return generation->branch;
     return 0;
 }
@@ -70,10 +74,10 @@ bool nvidia_is_chipset(const struct device *device)
 {
     static const struct id_range nforce[] = {
         { 0x01a0, 0x01a0 }, { 0x01f0, 0x01f0 }, { 0x0240, 0x0247 }, { 0x03d0, 0x03d6 },
-        { 0x0530, 0x053f }, { 0x07e0, 0x07e5 }, { 0x0840, 0x08bf },
+        { 0x0530, 0x053f }, { 0x07e0, 0x07e5 }, { 0x0840, 0x08bf }, { 0 },
     };
 
-    return IN_RANGES(device->device_id, nforce);
+    return id_is_in(device->device_id, nforce);
 }
 
 static bool is_version(const char *text)
@@ -121,7 +125,7 @@ static bool read_library(struct root *root, const char *folder, const char *name
 /* Returns the folder of that library of the driver's, or NULL. */
 static const char *find_library(struct root *root, const char *name, char ret_version[VERSION_SIZE])
 {
-    FOREACH (folder, library_folders)
+    FOREACH (folder, nvidia_library_folders)
         if (read_library(root, *folder, name, ret_version))
             return *folder;
     return NULL;
@@ -139,15 +143,6 @@ bool nvidia_is_installed(struct root *root)
     char version[VERSION_SIZE];
 
     return find_installed(root, version);
-}
-
-/* Snapshots of the first release have the library's status as each GPU's. */
-static bool nvml_says_mismatch(const struct device *device)
-{
-    json_object *answer = device_answer(device, &nvml);
-
-    return (doc_int(answer, "start_status") ?: doc_int(answer, "status")) ==
-           NVML_STATUS_VERSION_MISMATCH;
 }
 
 /* cuda-compat brings the libcuda of a later branch by design, and leaves NVML the module's. */
@@ -170,7 +165,7 @@ void nvidia_check_versions(struct scan *scan, struct device *device)
     const char *folder = find_library(scan->root, "libcuda", library);
     bool differs = *library && *loaded && !streq(library, loaded) &&
                    !is_forward_compatible(scan->root, folder, library, loaded);
-    if (differs || nvml_says_mismatch(device))
+    if (differs || sample_get(device_facts(device), METRIC_START_STATUS) == NVML_VERSION_MISMATCH)
         device_set_reason(
             device, REASON_VERSION_MISMATCH,
             "The loaded driver is %s but the installed libraries are %s, so new processes "

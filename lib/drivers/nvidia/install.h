@@ -1,10 +1,14 @@
 /* Whether NVIDIA's driver as it is installed suits a GPU: branch, flavour and libraries. */
 #pragma once
 
-#include "device/device.h"
+#include "device/scan.h"
 
 /* Where the GPU Operator keeps a driver that runs in a container. */
 #define NVIDIA_CONTAINER_ROOT "/run/nvidia/driver"
+
+/* Where its libraries may be. The first few are not in the loader's own path. */
+extern const char *const nvidia_library_folders[];
+enum { NVIDIA_PRIVATE_FOLDERS = 6 };
 
 void nvidia_choose_module(const struct device *device, struct module_choice *choice);
 

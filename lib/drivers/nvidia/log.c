@@ -1,4 +1,5 @@
-#include "drivers/nvidia/log.h"
+/* What NVIDIA's drivers log: Xids, SXids, and GPUs that are lost or do not start. */
+#include "log/vendors.h"
 
 #include <inttypes.h>
 

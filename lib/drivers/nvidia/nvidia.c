@@ -6,12 +6,12 @@
 #include "device/drivers.h"
 #include "device/nodes.h"
 #include "device/pci.h"
-#include "drivers/nvidia/health.h"
+#include "device/pcie.h"
+#include "device/plain.h"
 #include "drivers/nvidia/install.h"
-#include "drivers/nvidia/nvml.h"
-#include "drivers/nvidia/sample.h"
 #include "runtimes/environment.h"
 #include "util/number.h"
+#include "util/pci_address.h"
 
 #define RESUME_HINT                                                                                \
     "The machine has been suspended. Driver and nodes look right, but that cannot prove that "     \
@@ -25,6 +25,7 @@
     "This board has NVSwitches, and Fabric Manager does not seem to run. Without it CUDA fails "   \
     "with error 802. Install the nvidia-fabricmanager of the driver's version, then run: sudo "    \
     "systemctl enable --now nvidia-fabricmanager"
+#define NVIDIA_GPUS_FOLDER "/proc/driver/nvidia/gpus"
 #define FABRIC_PID_FILE "/run/nvidia-fabricmanager/nv-fabricmanager.pid"
 
 // clang-format off
@@ -34,6 +35,29 @@ static const struct pci_model models[] = {
     { 0 },
 };
 // clang-format on
+
+/* What the call for a GPU's handle can say of that GPU. */
+static const struct backend_error nvml_errors[] = {
+    { 15, true, CAUSE_OFF_THE_BUS, "NVML says that it has fallen off the bus" },
+    { 16, true, CAUSE_RESET_REQUIRED, "NVML says that it needs a reset" },
+    { 6, false, CAUSE_ADAPTER_FAILED, "the driver could not start it, and NVML does not find it" },
+    { 8, false, CAUSE_ADAPTER_FAILED, "NVML says that a power cable is not attached" },
+    { 11, false, CAUSE_ADAPTER_FAILED, "NVML says that its interrupts do not arrive" },
+    { 999, false, CAUSE_ADAPTER_FAILED,
+      "the driver could not start it, and NVML gives an unknown error" },
+    { 0 },
+};
+
+static const struct backend nvml = {
+    "nvml",
+    GROUP_ALL,
+    "nvidia dxgkrnl",
+    nvml_errors,
+    .may_wake = true,
+    .touches_all = true,
+    .card_folder = NVIDIA_GPUS_FOLDER,
+    .list_nodes = "/dev/nvidiactl /dev/dxg",
+};
 
 void nvidia_set_capability(struct device *device, int64_t capability)
 {
@@ -74,7 +98,7 @@ static void find_in_list(struct scan *scan)
             continue;
 
         const char *id = TEXT("pci-%s", bus_id);
-        struct device *device = scan_find(scan, id);
+        struct device *device = devices_find(&scan->devices, id);
         if (!device)
             device = root_exists(scan->root, TEXT(PCI_FOLDER "/%s", bus_id))
                          ? pci_add_display(scan, bus_id, driver_nvidia.pci_vendors[0])
@@ -87,64 +111,65 @@ static void find_in_list(struct scan *scan)
     }
 }
 
-static void take_partitions(struct scan *scan, struct device *device, json_object *answer)
+static void take_partitions(struct scan *scan, struct device *device, const struct sample *facts)
 {
-    bool enabled = doc_int(answer, "mig_enabled");
-    int64_t instances = MIN(MAX(doc_int(answer, "mig_instances"), 0), INT32_MAX);
+    bool enabled = sample_get(facts, METRIC_MIG_ENABLED);
+    int64_t instances = sample_get(facts, METRIC_MIG_INSTANCES);
 
-    if (doc_get(answer, "mig_enabled"))
+    if (facts->known[METRIC_MIG_ENABLED])
         scan_check(scan, doc_set_bool(device->extras, "mig_enabled", enabled));
-    if (!enabled || !doc_get(answer, "mig_instances"))
+    if (!enabled || !facts->known[METRIC_MIG_INSTANCES])
         return;
     scan_check(scan, doc_set_int(device->extras, "mig_instances", instances));
     if (!instances)
         device_set_hint(device, CAUSE_NONE, MIG_HINT);
     /* Where NVML did not give the instances' sizes, an equal share is the safe guess. */
-    scan_check(
-        scan,
-        doc_set_int(device->extras, "partition_mem_bytes",
-                    instances
-                        ? MAX(doc_int(answer, "mig_mem_bytes") ?: device->mem_bytes / instances, 0)
-                        : 0));
+    scan_check(scan, doc_set_int(device->extras, "partition_mem_bytes",
+                                 instances ? MAX(sample_get(facts, METRIC_MIG_MEM_SIZE)
+                                                     ?: device->mem_bytes / instances,
+                                                 0)
+                                           : 0));
 }
 
-static void take_identity(struct scan *scan, struct device *device, json_object *answer)
+static void take_identity(struct scan *scan, struct device *device, const struct sample *facts)
 {
     cleanup(strv_clear) struct strv peers = { 0 };
     char bus_id[32];
 
     /* NVML counts in the order of the bus too. */
-    int64_t index =
-        doc_get(answer, "index") ? MAX(doc_int(answer, "index"), 0) : (int64_t)device->ordinal;
-    int r = doc_set_known_string(device->extras, "uuid", doc_string(answer, "uuid"));
-    if (text_has_word(nvml.kernel_drivers, device->module))
+    int64_t index = facts->known[METRIC_INDEX] ? sample_get(facts, METRIC_INDEX) : device->ordinal;
+    int r = 0;
+
+    TEXT_COPY(device->uuid, sample_text(facts, METRIC_UUID));
+    if (text_has_word(nvml.modules, device->module))
         keep_error(&r, doc_set_int(device->extras, "index", index));
-    DOC_FOREACH (peer, doc_get(answer, "peers"))
+    DOC_FOREACH (peer, sample_list(facts, METRIC_PEERS))
         if (bus_id_parse(json_object_get_string(peer), bus_id))
             keep_error(&r, strv_add(&peers, TEXT("pci-%s", bus_id)));
     scan_check(scan, keep_error(&r, device_set_peers(scan, device, &peers)));
 }
 
-static void take_answer(struct scan *scan, struct device *device)
+static void take_facts(struct scan *scan, struct device *device)
 {
-    json_object *answer = device_answer(device, &nvml);
-    int64_t capability = doc_int(answer, "capability")
+    const struct sample *facts = device_facts(device);
+    int64_t capability = sample_get(facts, METRIC_CAPABILITY)
                              ?: device->model ? device->model->generation
                                               : 0;
 
-    TEXT_COPY(device->name, doc_string(answer, "name"));
+    TEXT_COPY(device->name, sample_text(facts, METRIC_NAME));
     if (capability > 0) {
         nvidia_set_capability(device, capability);
-        device->compute_units = doc_int(answer, "cores") / cores_per_multiprocessor(capability);
+        device->compute_units =
+            sample_get(facts, METRIC_CORES) / cores_per_multiprocessor(capability);
     }
     /* Only the id proves that memory is shared. On any other card an unknown size stays unknown. */
-    if (streq(device->kind, "gpu_integrated"))
-        device->mem_bytes = doc_int(scan->facts, "ram_total_bytes");
+    if (device_is_integrated(device))
+        device->mem_bytes = scan->ram_bytes;
     else
-        device->mem_bytes = doc_int(answer, "mem_bytes");
+        device->mem_bytes = sample_get(facts, METRIC_MEM_SIZE);
 
-    take_identity(scan, device, answer);
-    take_partitions(scan, device, answer);
+    take_identity(scan, device, facts);
+    take_partitions(scan, device, facts);
 }
 
 /* The N of /dev/nvidiaN, where the driver cannot be asked. */
@@ -152,12 +177,12 @@ static int64_t assumed_minor(struct scan *scan, const struct device *device)
 {
     int64_t minor;
 
-    if (doc_get(device_answer(device, &nvml), "minor"))
-        return doc_int(device_answer(device, &nvml), "minor");
+    if (device_facts(device)->known[METRIC_MINOR])
+        return sample_get(device_facts(device), METRIC_MINOR);
     DOC_FOREACH (node, doc_get(scan_previous_if_unread(scan, device), "nodes"))
         if (parse_int(startswith(json_object_get_string(node), "/dev/nvidia") ?: "", &minor) == 0)
             return minor;
-    return (int64_t)device->ordinal;
+    return device->ordinal;
 }
 
 /* Returns the N of /dev/nvidiaN. */
@@ -168,7 +193,9 @@ static int64_t read_information(struct scan *scan, struct device *device)
     char value[128];
 
     /* Before driver 590 this file wakes the card, or puts off its sleep. */
-    if (device->asleep || device->resting || !device->ready || nvml_has_lost(device) ||
+    if (device->pm.suspended || device->left_idle || !device->ready ||
+        (source_reports_loss(&device->vendor_source) &&
+         device->vendor_source.cause != CAUSE_ADAPTER_FAILED) ||
         root_read_text(scan->root, TEXT(NVIDIA_GPUS_FOLDER "/%s/information", device->bus_id),
                        &text))
         return minor;
@@ -177,7 +204,7 @@ static int64_t read_information(struct scan *scan, struct device *device)
         !streq(value, "Unknown"))
         TEXT_COPY(device->name, value);
     if (text_field(text, "GPU UUID", ':', value, sizeof value) && !strchr(value, '?'))
-        scan_check(scan, doc_set_known_string(device->extras, "uuid", value));
+        TEXT_COPY(device->uuid, value);
     if (text_field(text, "Device Minor", ':', value, sizeof value))
         parse_int(value, &minor);
     if (text_field(text, "GPU Excluded", ':', value, sizeof value) && streq(value, "Yes")) {
@@ -195,8 +222,7 @@ static void read_driver_version(struct scan *scan, struct device *device)
     if (!device->driver_version[0])
         nvidia_read_version(scan->root, device->driver_version, sizeof device->driver_version);
     if (!device->driver_version[0])
-        TEXT_COPY(device->driver_version,
-                  doc_string(device_answer(device, &nvml), "driver_version"));
+        TEXT_COPY(device->driver_version, sample_text(device_facts(device), METRIC_DRIVER_VERSION));
 }
 
 static bool may_have_lost_state(struct scan *scan)
@@ -206,7 +232,7 @@ static bool may_have_lost_state(struct scan *scan)
     char value[8];
 
     root_read_int(scan->root, "/sys/power/suspend_stats/success", &suspends);
-    return (suspends > 0 || scan->probe->resumed) &&
+    return (suspends > 0 || scan->resumed) &&
            root_read_text(scan->root, "/proc/driver/nvidia/params", &parameters) == 0 &&
            text_field(parameters, "PreserveVideoMemoryAllocations", ':', value, sizeof value) &&
            streq(value, "0");
@@ -231,7 +257,7 @@ static bool lacks_fabric_manager(struct scan *scan)
 /* A container runtime trims the driver's list to the GPUs that it passes in. */
 static bool is_withheld(struct scan *scan, const struct device *device)
 {
-    if (!device->path[0] || doc_get(device_answer(device, &nvml), "minor") ||
+    if (!device->path[0] || device_facts(device)->known[METRIC_MINOR] ||
         root_exists(scan->root, TEXT(NVIDIA_GPUS_FOLDER "/%s", device->bus_id)))
         return false;
 
@@ -286,7 +312,7 @@ static void diagnose_install(struct scan *scan, struct device *device)
 {
     if (device->cause == CAUSE_ADAPTER_FAILED)
         diagnose_bound(scan, device, device->reason);
-    else if (device->ready && !doc_get(device_answer(device, &nvml), "name"))
+    else if (device->ready && !device_facts(device)->known[METRIC_NAME])
         device->ready = !nvidia_diagnose_flavour(scan, device, NULL, REASON_PROBE_FAILED);
 }
 
@@ -305,16 +331,17 @@ static void diagnose_other_driver(struct scan *scan, struct device *device)
         branch ? TEXT(" of branch %d, the last for it,", branch) : "");
 }
 
-static void describe(struct scan *scan, struct device *device)
+static void probe(struct scan *scan, struct device *device)
 {
-    take_answer(scan, device);
+    if (scan->wsl && streq(device->source, nvml.name))
+        TEXT_COPY(device->module, "dxgkrnl");
+    take_facts(scan, device);
     /* Only now, since such a GPU has a small share of the RAM and not all of it. */
     if (nvidia_is_chipset(device))
-        device->kind = "gpu_integrated";
+        TEXT_COPY(device->kind, "gpu_integrated");
     if (streq(device->module, "dxgkrnl")) {
-        TEXT_COPY(device->driver_version,
-                  doc_string(device_answer(device, &nvml), "driver_version"));
-        nvml_testify(scan, device, true);
+        TEXT_COPY(device->driver_version, sample_text(device_facts(device), METRIC_DRIVER_VERSION));
+        device_apply_loss(device, &device->vendor_source);
         if (device->ready && nodes_need(scan, device, "/dev/dxg"))
             TEXT_COPY(device->apis, "cuda dxg");
         return;
@@ -324,7 +351,8 @@ static void describe(struct scan *scan, struct device *device)
         int64_t minor = read_information(scan, device);
 
         read_driver_version(scan, device);
-        nvml_testify(scan, device, has_nodes(scan, device, minor));
+        device->lacks_nodes = !has_nodes(scan, device, minor);
+        device_apply_loss(device, &device->vendor_source);
         diagnose_install(scan, device);
         if (device->ready)
             offer_cuda(scan, device, minor);
@@ -333,6 +361,19 @@ static void describe(struct scan *scan, struct device *device)
     }
     if (device->ready)
         nodes_offer_drm(scan, device);
+}
+
+static void sample(struct sampler *sampler)
+{
+    if (!device_backend(sampler->device)) {
+        sample_plain(sampler);
+        return;
+    }
+
+    /* Thor's clock is not in NVML. */
+    sampler_read_shared_memory(sampler);
+    if (device_is_integrated(sampler->device) && sampler_wants(sampler, GROUP_LOAD))
+        sampler_read(sampler, "/sys/class/devfreq/gpu-gpc-0/cur_freq", 1000000, METRIC_CLOCK);
 }
 
 static int add_variables(json_object *devices, struct strv *variables)
@@ -353,14 +394,16 @@ const struct driver driver_nvidia = {
     .name = "NVIDIA GPU",
     .modules = "nvidia",
     .out_of_tree = true,
-    .gauges = &nvidia_gauges,
+    .sample = sample,
+    .autosuspend_usec = 10 * USEC_PER_SEC, /* two idle checks, 5 s apart */
     .pci_models = models,
     .pci_vendors = { 0x10de },
     .pci_classes = PCI_DISPLAYS,
     .cure = "Install NVIDIA's driver, then run: sudo modprobe nvidia",
     .class = "drm",
-    .care = &nvidia_care,
-    .describe = describe,
+    .check = nvidia_check,
+    .reset_command = "nvidia-smi --gpu-reset -i",
+    .probe = probe,
     .module_files = "nvidia_current nvidia_current_open nvidia_open nvidia_open_current "
                     "nvidia_tesla nvidia_tesla_[0-9][0-9][0-9] nvidia_legacy_[0-9]*[0-9]xx",
     .choose_module = nvidia_choose_module,
@@ -369,7 +412,7 @@ const struct driver driver_nvidia = {
     .without_mesa = "nvidia",
     .other_nodes = "/dev/nvidia*",
     .chip_limits = { "nouveau", "max", "emergency" },
-    .tool = &nvml,
-    .find = find_in_list,
+    .backend = &nvml,
+    .enumerate = find_in_list,
     .add_variables = add_variables,
 };

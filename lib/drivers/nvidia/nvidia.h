@@ -1,7 +1,10 @@
-/* NVIDIA GPUs on PCI. */
+/* NVIDIA's GPUs: NVML under its own driver, and hwmon under nouveau. */
 #pragma once
 
-#include "device/device.h"
+#include "device/observations.h"
 
 /* Sets target and dtypes from a compute capability; 90 is 9.0. */
 void nvidia_set_capability(struct device *device, int64_t capability);
+
+/* What NVML has said of a GPU's health. */
+void nvidia_check(const struct device *device, struct observations *observations);

@@ -3,10 +3,11 @@
 
 #include "device/drivers.h"
 #include "device/nodes.h"
+#include "device/sampler.h"
 #include "device/soc.h"
 #include "drivers/nvidia/nvidia.h"
-#include "drivers/nvidia/sample.h"
 #include "host/host.h"
+#include "host/memory.h"
 
 #define ID "platform-tegra-gpu"
 
@@ -85,7 +86,7 @@ static bool is_jetson(struct scan *scan, const struct strv *compatible)
 
     /* GB10 and Grace Hopper share chips and software with the Jetsons, and are none. */
     SCAN_FOREACH (device, scan) {
-        if (device->driver == &driver_nvidia && streq(device->kind, "gpu_integrated"))
+        if (device->driver == &driver_nvidia && device_is_integrated(device))
             return device->device_id == THOR_PCI_ID;
         has_card |= device->driver == &driver_nvidia;
     }
@@ -149,7 +150,7 @@ static void find_jetson(struct scan *scan)
         if (device->driver == &driver_nvidia && device->device_id == THOR_PCI_ID)
             gpu = device;
     if (gpu) {
-        gpu->source = "tegra";
+        TEXT_COPY(gpu->source, "tegra");
         nvidia_set_capability(gpu, socs[ELEMENTS(socs) - 1].capability);
         return;
     }
@@ -170,9 +171,9 @@ static void find_jetson(struct scan *scan)
     }
 }
 
-static void describe(struct scan *scan, struct device *device)
+static void probe(struct scan *scan, struct device *device)
 {
-    device->mem_bytes = doc_int(scan->facts, "ram_total_bytes");
+    device->mem_bytes = scan->ram_bytes;
     if (!device->ready)
         return;
     if (streq(device->module, "nouveau")) {
@@ -185,20 +186,48 @@ static void describe(struct scan *scan, struct device *device)
     }
 }
 
+static void read_gpu_zone(struct sampler *sampler)
+{
+    cleanup(strv_clear) struct strv zones =
+        root_list_numbered(sampler->root, THERMAL_FOLDER, "thermal_zone");
+    char type[32];
+
+    STRV_FOREACH (zone, &zones)
+        if (ROOT_READ_LINE(sampler->root, TEXT(THERMAL_FOLDER "/%s/type", zone), type) == 0 &&
+            startswith(text_lower(type), "gpu-therm"))
+            sampler_read(sampler, TEXT(THERMAL_FOLDER "/%s/temp", zone), 1, METRIC_TEMP);
+}
+
+/* There is no power: the board's rails feed the GPU together with the CPU or the rest of the SoC.
+ */
+static void sample(struct sampler *sampler)
+{
+    sample_set(&sampler->sample, METRIC_MEM_USED,
+               memory_read_meminfo(sampler->root, "NvMapMemUsed"));
+    sampler_read_shared_memory(sampler);
+    if (!sampler_wants(sampler, GROUP_LOAD))
+        return;
+    if (sampler->device->path[0])
+        sampler_read(sampler, SAMPLER_FILE(sampler, "load"), 10, METRIC_BUSY);
+    sampler_read_devfreq(sampler);
+    read_gpu_zone(sampler);
+}
+
 const struct driver driver_tegra = {
     .vendor = "nvidia",
     .kind = "gpu_integrated",
     .name = "NVIDIA Jetson GPU",
     .modules = "nvgpu gk20a",
-    .gauges = &tegra_gauges,
+    .sample = sample,
+    .quiet_files = QUIET_MEMORY,
     .cure = "Install NVIDIA's Jetson Linux packages, then run: sudo modprobe nvgpu",
     .firmware = "nvidia/ga10b ga10b nvidia/gv11b gv11b nvidia/gp10b gp10b nvidia/gm20b gm20b "
                 "tegra21x tegra12x nvidia/gk20a",
     .firmware_package = "nvidia-l4t-firmware",
-    .describe = describe,
+    .probe = probe,
     .other_nodes = "/dev/nvgpu/igpu0/ctrl /dev/nvgpu/igpu0/power /dev/nvhost-*",
     .subsystems = "nvidia-gpu",
-    .find = find_jetson,
+    .enumerate = find_jetson,
     .fixed_id = ID,
     .locate = locate,
 };

@@ -1,7 +1,6 @@
 /* Qualcomm's Adreno GPUs. */
 #include "device/drivers.h"
 #include "device/soc.h"
-#include "drivers/small_readings.h"
 
 // clang-format off
 static const struct soc_model models[] = {
@@ -22,13 +21,14 @@ const struct driver driver_adreno = {
     .kind = "gpu_integrated",
     .name = "Qualcomm Adreno",
     .modules = "msm",
-    .gauges = &devfreq_gauges,
+    .quiet_files = QUIET_ALL,
+    .totals_from_clients = true,
     .soc_models = models,
     .class = "drm",
     .api = "drm",
     .node = "/dev/kgsl-3d0",
     .node_api = "kgsl",
     .node_parent = "msm*",
-    .find = find_node,
+    .enumerate = find_node,
     .firmware = "qcom a300_pm4.fw",
 };

@@ -19,5 +19,5 @@ const struct driver driver_fastrpc = {
     .modules = "fastrpc",
     .api = "fastrpc",
     .node = "/dev/fastrpc-cdsp*",
-    .find = find_node,
+    .enumerate = find_node,
 };

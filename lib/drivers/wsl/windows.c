@@ -31,21 +31,22 @@
     "Windows says that this device is disabled or has failed. Mend that first, in: cmd.exe /c "    \
     "devmgmt.msc. "
 
-static json_object *ask_once(struct probe *probe)
+static json_object *ask_once(struct scan *scan)
 {
-    json_object *records = doc_get(probe->answers, "windows");
+    json_object *records = doc_get(scan->answers, "windows");
+    uint64_t timeout = scan->config->vendor_timeout_usec;
 
-    if (root_is_live(probe->root) && !probe->config->vendor_tools)
+    if (!root_is_live(scan->root))
+        return records;
+    if (!scan->config->vendor_tools)
         return NULL;
-    /* An empty answer is a failure. The daemon lives with it; a later command tries again. */
-    if (!root_is_live(probe->root) || doc_length(records) || (records && probe->trust_answers))
+    if (records || (scan->steps && !scan->steps->begin(scan->steps, "Windows", 3 * timeout)))
         return records;
 
-    probe->answers = probe->answers ?: json_object_new_object();
     records = json_object_new_array();
-    if (doc_set(probe->answers, "windows", records) < 0)
+    if (doc_set(scan->answers, "windows", records) < 0)
         return NULL;
-    windows_query(probe, records);
+    windows_query(timeout, records);
     return records;
 }
 
@@ -100,7 +101,7 @@ static const char *route_reason(bool npu, const char *vendor)
     return streq(vendor, "nvidia") ? NVIDIA_REASON : DIRECTML_REASON;
 }
 
-static int add_device(struct probe *probe, json_object *devices, json_object *record)
+static int add_device(struct scan *scan, json_object *devices, json_object *record)
 {
     const struct pci_model *model = NULL;
     const struct driver *driver = NULL;
@@ -113,7 +114,7 @@ static int add_device(struct probe *probe, json_object *devices, json_object *re
     for (size_t n = 0; n == 0 || doc_find(devices, "id", id); n++)
         TEXT_FORMAT(id, "windows-%.16s-%zu", *pci_id ? pci_id : npu ? "npu" : "gpu", n);
     if ((!npu && streq(vendor, "unknown")) || linux_sees(devices, record, vendor) ||
-        probe_ignores(probe, (const char *[]){ id, vendor, pci_id, NULL }))
+        scan_ignores(scan, (const char *[]){ id, vendor, pci_id, NULL }))
         return 0;
 
     json_object *device = json_object_new_object();
@@ -135,16 +136,16 @@ static int add_device(struct probe *probe, json_object *devices, json_object *re
     return keep_error(&r, doc_append(devices, device));
 }
 
-int windows_add_devices(struct probe *probe, json_object *profile)
+int windows_add_devices(struct scan *scan, json_object *profile)
 {
     json_object *devices = doc_get(profile, "accelerators");
     int r = 0;
 
     if (!doc_is(profile, "host_os", "wsl2") || doc_find(devices, "source", "wsl-interop"))
         return 0;
-    DOC_FOREACH (record, ask_once(probe))
+    DOC_FOREACH (record, ask_once(scan))
         if (*doc_string(record, "name") && doc_length(devices) < LIMIT_ACCELERATORS)
-            keep_error(&r, add_device(probe, devices, record));
+            keep_error(&r, add_device(scan, devices, record));
     return r;
 }
 

@@ -2,6 +2,7 @@
 
 #include "util/child.h"
 #include "util/number.h"
+#include "util/text.h"
 
 #define SCRIPT                                                                                     \
     "[Console]::OutputEncoding = [Text.Encoding]::UTF8; "                                          \
@@ -57,7 +58,7 @@ int windows_devices_parse(const char *text, json_object *records)
     return r;
 }
 
-int windows_query(const struct probe *probe, json_object *records)
+int windows_query(uint64_t timeout_usec, json_object *records)
 {
     /* Windows' folders are in PATH for a login, but not for a service or under sudo. */
     static const char *const programs[] = {
@@ -69,7 +70,7 @@ int windows_query(const struct probe *probe, json_object *records)
         const char *argv[] = {
             *program, "-NoProfile", "-NonInteractive", "-Command", (SCRIPT), NULL
         };
-        struct child_request request = { argv, .timeout_usec = probe->config->vendor_timeout_usec };
+        struct child_request request = { argv, .timeout_usec = timeout_usec };
         cleanup(child_result_clear) struct child_result result = { 0 };
         cleanup(freep) char *text = NULL;
 

@@ -161,7 +161,7 @@ TEST(cuda_is_missed_only_where_there_is_a_card)
 TEST(the_installed_helper_is_found)
 {
     machine_base();
-    must("mkdir libexec && cp $BUILD/cli/diagnose/hwprobe-cuda libexec");
+    must("mkdir libexec && cp $BUILD/hwprobe-cuda libexec");
     assert_results(findings("HWPROBE_LIBEXEC_DIR=$PWD/libexec " WITH_CUDA DOCTOR "cuda"),
                    "pass pass");
     assert_contains(findings("HWPROBE_LIBEXEC_DIR=$PWD " WITH_CUDA DOCTOR "cuda"), "is missing");

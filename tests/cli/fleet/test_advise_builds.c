@@ -53,7 +53,7 @@ TEST(the_wheel_follows_the_driver_and_the_architecture)
 TEST(a_card_that_nvml_did_not_describe_is_said_to_be_so)
 {
     assert_jq(for_devices(NVIDIA "\"pci_id\": \"10de:2335\"}", ""), ".dtype", "bfloat16");
-    assert_contains(jq(for_devices(NVIDIA "\"id\": \"a\"}", ""), ".dtype_why"), "hwprobe-query");
+    assert_contains(jq(for_devices(NVIDIA "\"id\": \"a\"}", ""), ".dtype_why"), "hwprobe-worker");
 }
 
 TEST(a_small_nvidia_card_hides_no_large_radeon_unless_the_need_fits_it)

@@ -1,4 +1,0 @@
-daemon_sources += files(
-  'calls.c',
-  'reader.c',
-)

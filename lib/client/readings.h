@@ -1,0 +1,12 @@
+/* Readings, from the daemon if there is one, and the processes with the caller's own rights. */
+#pragma once
+
+#include "client/context.h"
+
+/* One for each accelerator of the profile, in its order. `flags` are hwprobe_read()'s. */
+int readings_take(hwprobe *context, json_object *profile, unsigned flags,
+                  json_object **ret_readings);
+
+/* The same for judging terms with these NEEDS_*. If they take none, it gives NULL. */
+int readings_for_terms(hwprobe *context, json_object *profile, unsigned needs,
+                       json_object **ret_readings);

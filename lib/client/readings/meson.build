@@ -1,4 +1,0 @@
-client_sources += files(
-  'local_meter.c',
-  'readings.c',
-)

@@ -1,0 +1,16 @@
+monitor_sources = files(
+  'answers.c',
+  'cache.c',
+  'channel.c',
+  'device_list.c',
+  'failures.c',
+  'handlers.c',
+  'host_polling.c',
+  'kernel_sample.c',
+  'monitor.c',
+  'replies.c',
+  'sampling.c',
+  'scanning.c',
+  'views.c',
+  'workers.c',
+)

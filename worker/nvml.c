@@ -1,0 +1,255 @@
+/* NVML's start, and what it says of a GPU's facts and heat. */
+#include "worker/nvml.h"
+
+#include <dlfcn.h>
+
+#include "drivers/nvidia/install.h"
+#include "monitor/protocol.h"
+#include "util/pci_address.h"
+
+enum { MOST_PEERS = 72 };
+
+struct nvml_functions nvml;
+static int start_status = NO_LIBRARY;
+
+static void start(void)
+{
+#define ROW(name, ...) { "nvml" #name, (void **)&nvml.name },
+    static const struct {
+        const char *name;
+        void **address;
+    } functions[] = { NVML_FUNCTIONS(ROW) };
+    void *library = dlopen("libnvidia-ml.so.1", RTLD_LAZY)
+                        ?: dlopen("/usr/lib/wsl/lib/libnvidia-ml.so.1", RTLD_LAZY);
+
+    for (size_t i = 0; !library && i < NVIDIA_PRIVATE_FOLDERS; i++)
+        library = dlopen(TEXT("%s/libnvidia-ml.so.1", nvidia_library_folders[i]), RTLD_LAZY);
+    if (!library)
+        return;
+    FOREACH (function, functions)
+        *function->address = dlsym(library, function->name);
+    start_status = nvml.Init_v2 ? nvml.Init_v2() : NO_FUNCTION;
+}
+
+/* The GPUs in NVML's order, which are asked for once: each start of one may take seconds. */
+static struct gpu_list {
+    unsigned count;
+    struct {
+        void *handle; /* or NULL */
+        char bus_id[32];
+    } items[LIMIT_ACCELERATORS];
+} gpus;
+
+static void list_gpus(void)
+{
+    NVML(DeviceGetCount_v2, &gpus.count);
+    gpus.count = MIN(gpus.count, (unsigned)LIMIT_ACCELERATORS);
+    for (unsigned i = 0; i < gpus.count; i++) {
+        /* It starts with the address as a string; the rest is room for any version's fields. */
+        _Alignas(8) char pci[PCI_INFO_ROOM] = "";
+        void *gpu = NULL;
+
+        if (NVML(DeviceGetHandleByIndex_v2, i, &gpu) != SUCCESS)
+            continue;
+        gpus.items[i].handle = gpu;
+        if (NVML(DeviceGetPciInfo_v3, gpu, pci) == SUCCESS)
+            bus_id_parse(TEXT("%.16s", pci), gpus.items[i].bus_id);
+    }
+}
+
+static const struct gpu_list *all_gpus(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, list_gpus);
+    return &gpus;
+}
+
+/* A GPU that is lost cannot give its address, and keeps the one that its place in the list had. */
+static void read_cards(struct query *query)
+{
+    json_object *before = sample_list(device_facts(query->device), METRIC_CARDS);
+    json_object *cards = json_object_new_array();
+
+    for (unsigned i = 0; i < all_gpus()->count; i++)
+        doc_append(cards, doc_new_string(gpus.items[i].bus_id[0] ? gpus.items[i].bus_id : json_object_get_string(doc_at(before, i)) ?: ""));
+    sample_set_list(&query->sample, METRIC_CARDS, cards);
+}
+
+/* Behind a switch the far end of a link is no GPU, so each pair is asked about instead. */
+static void read_peers(struct query *query, void *gpu)
+{
+    unsigned state = 0;
+
+    /* A card without NVLink says so here, and then no other card has to be started. */
+    if (NVML(DeviceGetNvLinkState, gpu, 0, &state) != SUCCESS)
+        return;
+
+    /* To list them starts every GPU, and any of those may be the one that hangs. */
+    query_step(query, STEP_DEVICE);
+    all_gpus();
+    query_step(query, "");
+
+    json_object *peers = json_object_new_array();
+    sample_set_list(&query->sample, METRIC_PEERS, peers);
+    for (unsigned i = 0; i < MIN(all_gpus()->count, (unsigned)MOST_PEERS); i++) {
+        void *other = gpus.items[i].handle;
+
+        if (other && other != gpu &&
+            NVML(DeviceGetP2PStatus, gpu, other, OVER_NVLINK, &state) == SUCCESS && state == P2P_OK)
+            doc_append(peers, doc_new_string(gpus.items[i].bus_id));
+    }
+}
+
+static int read_facts(struct query *query, void *gpu)
+{
+    char name[128] = "", version[96] = "", uuid[97] = "";
+    struct nvml_memory memory = { 0 };
+    int major = 0, minor = 0;
+
+    if (NVML(DeviceGetName, gpu, name, sizeof name - 1) == SUCCESS)
+        sample_set_text(&query->sample, METRIC_NAME, name);
+    if (NVML(SystemGetDriverVersion, version, sizeof version - 1) == SUCCESS)
+        sample_set_text(&query->sample, METRIC_DRIVER_VERSION, version);
+    if (NVML(DeviceGetUUID, gpu, uuid, sizeof uuid - 1) == SUCCESS)
+        sample_set_text(&query->sample, METRIC_UUID, uuid);
+    if (NVML(DeviceGetCudaComputeCapability, gpu, &major, &minor) == SUCCESS && minor >= 0 &&
+        minor <= 9)
+        sample_set(&query->sample, METRIC_CAPABILITY, major * 10LL + minor);
+    NVML_SET(query, METRIC_INDEX, 1, DeviceGetIndex, gpu);
+    NVML_SET(query, METRIC_CORES, 1, DeviceGetNumGpuCores, gpu);
+    NVML_SET(query, METRIC_MINOR, 1, DeviceGetMinorNumber, gpu);
+    NVML_SET(query, METRIC_TEMP_MAX, 1000, DeviceGetTemperatureThreshold, gpu, THRESHOLD_GPU_MAX);
+    NVML_SET(query, METRIC_TEMP_SLOWDOWN, 1000, DeviceGetTemperatureThreshold, gpu,
+             THRESHOLD_SLOWDOWN);
+    NVML_SET(query, METRIC_TEMP_SHUTDOWN, 1000, DeviceGetTemperatureThreshold, gpu,
+             THRESHOLD_SHUTDOWN);
+    read_peers(query, gpu);
+
+    int status = NVML(DeviceGetMemoryInfo, gpu, &memory);
+    if (status == SUCCESS)
+        query_set(query, METRIC_MEM_SIZE, memory.total);
+    return status;
+}
+
+/* An administrator can change these at any time, and nothing announces it. */
+static void read_mig(struct query *query, void *gpu)
+{
+    unsigned current = 0, pending = 0, slots = 0, instances = 0;
+    unsigned long long largest = 0;
+
+    if (NVML(DeviceGetMigMode, gpu, &current, &pending) != SUCCESS)
+        return;
+    query_set(query, METRIC_MIG_ENABLED, current != 0);
+    if (!current || NVML(DeviceGetMaxMigDeviceCount, gpu, &slots) != SUCCESS)
+        return;
+
+    for (unsigned i = 0; i < slots && i < MOST_MIG_INSTANCES; i++) {
+        struct nvml_memory memory = { 0 };
+        void *instance = NULL;
+
+        if (NVML(DeviceGetMigDeviceHandleByIndex, gpu, i, &instance) != SUCCESS)
+            continue;
+        instances++;
+        if (NVML(DeviceGetMemoryInfo, instance, &memory) == SUCCESS)
+            largest = MAX(largest, memory.total);
+    }
+    query_set(query, METRIC_MIG_INSTANCES, instances);
+    query_set(query, METRIC_MIG_MEM_SIZE, largest);
+}
+
+static void read_slowdown(struct query *query, void *gpu)
+{
+    unsigned long long reasons = 0;
+
+    if ((NVML(DeviceGetCurrentClocksEventReasons, gpu, &reasons) != SUCCESS &&
+         NVML(DeviceGetCurrentClocksThrottleReasons, gpu, &reasons) != SUCCESS) ||
+        reasons >= UINT32_MAX)
+        return;
+
+    /* The general slowdown comes with either of these, which say more. */
+    bool unexplained = reasons & HARDWARE_SLOWDOWN && !(reasons & (HARDWARE_THERMAL | POWER_BRAKE));
+    query_set(query, METRIC_THROTTLED,
+              !!(reasons & (POWER_CAP | POWER_BRAKE)) << THROTTLE_POWER |
+                  !!(reasons & HARDWARE_THERMAL) << THROTTLE_THERMAL |
+                  unexplained << THROTTLE_HARDWARE |
+                  !!(reasons & APPLICATION_CLOCKS) << THROTTLE_SETTING);
+    query_set(query, METRIC_SOFTWARE_THROTTLING, !!(reasons & SOFTWARE_THERMAL));
+    query_set(query, METRIC_SLOWDOWN_REASONS,
+              reasons & (HARDWARE_SLOWDOWN | HARDWARE_THERMAL | POWER_BRAKE));
+}
+
+static int read_heat(struct query *query, void *gpu)
+{
+    struct nvml_temperature heat = { .version = NVML_VERSIONED(heat, 1) };
+
+    int status = NVML_SET(query, METRIC_TEMP, 1000, DeviceGetTemperature, gpu, SENSOR_CHIP);
+    if (status == NO_FUNCTION && (status = NVML(DeviceGetTemperatureV, gpu, &heat)) == SUCCESS)
+        query_set(query, METRIC_TEMP, heat.celsius * 1000ULL);
+    NVML_SET(query, METRIC_POWER, 1, DeviceGetPowerUsage, gpu);
+    NVML_SET(query, METRIC_POWER_LIMIT, 1, DeviceGetEnforcedPowerLimit, gpu);
+    return status;
+}
+
+/* Other failures of one query say nothing of the GPU. */
+static int if_fatal(int status)
+{
+    return status == GPU_LOST || status == RESET_REQUIRED ? status : SUCCESS;
+}
+
+static int read_groups(struct query *query, void *gpu)
+{
+    unsigned groups = query->groups;
+    int status = groups & GROUP_FACTS ? if_fatal(read_facts(query, gpu)) : SUCCESS;
+
+    if (groups & (GROUP_FACTS | GROUP_COUNTERS))
+        read_mig(query, gpu);
+    if (groups & (GROUP_THERMAL | GROUP_COUNTERS))
+        read_slowdown(query, gpu);
+    if (groups & GROUP_COUNTERS)
+        nvml_read_counters(query, gpu);
+    if (groups & GROUP_THERMAL)
+        status = status ?: if_fatal(read_heat(query, gpu));
+    if (groups & (GROUP_LOAD | GROUP_PROCESSES))
+        status = status ?: if_fatal(nvml_read_load(query, gpu));
+    return status;
+}
+
+/* True the first time for each device, when to get its handle may start it. */
+static bool is_first_use(const struct device *device)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static struct strv used;
+
+    pthread_mutex_lock(&lock);
+
+    bool is_first = !strv_contains(&used, device->id) && strv_add(&used, device->id) == 0;
+    pthread_mutex_unlock(&lock);
+    return is_first;
+}
+
+void query_nvml(struct query *query)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    const struct device *device = query->device;
+    void *gpu = NULL;
+
+    /* That is about the library or this process, and says nothing of the GPU. */
+    pthread_once(&once, start);
+    if (start_status != SUCCESS) {
+        query_set(query, METRIC_START_STATUS, (unsigned)MIN(MAX(start_status, 1), 999));
+        return;
+    }
+    if (device->is_card_list) {
+        read_cards(query);
+        query_set(query, METRIC_STATUS, SUCCESS);
+        return;
+    }
+
+    query_step(query, is_first_use(device) ? STEP_DEVICE : "");
+    int status = streq(device->source, "nvml")
+                     ? NVML(DeviceGetHandleByIndex_v2, (unsigned)device->ordinal, &gpu)
+                     : NVML(DeviceGetHandleByPciBusId_v2, device->bus_id, &gpu);
+    query_step(query, "");
+    query_set(query, METRIC_STATUS, (unsigned)(status ?: read_groups(query, gpu)));
+}
