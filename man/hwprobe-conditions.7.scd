@@ -114,6 +114,8 @@ have: the memory of a partition.
 :  has that in its name
 |  *free>=20G*, *busy<10*
 :  has that much memory free, or is that many percent busy, now
+|  *temp_mc<80000*, *throttled!=thermal*
+:  has that reading now; each value in *hwprobectl-readings*(1) is a field
 
 AMD's targets have a capability as well, as in PyTorch: gfx1100 is 11.0. Write
 *cuda capability>=8.0* to mean NVIDIA's.
@@ -121,7 +123,7 @@ AMD's targets have a capability as well, as in PyTorch: gfx1100 is 11.0. Write
 A device that sleeps has *busy* 0, and all of its own memory is *free*. An
 integrated GPU's *free* is RAM, so add *cuda* or *gpu_discrete* to mean a card.
 
-*free*, *busy* and *asleep* change without notice, so *hwprobe.conf*(5) refuses
+Readings and *asleep* change without notice, so *hwprobe.conf*(5) refuses
 them.
 
 # LIMITS

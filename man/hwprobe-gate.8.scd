@@ -60,8 +60,7 @@ WantedBy=hwprobe-device@.service
 they stay as they are. Its program is private, and is not meant to be run by hand.
 
 *systemctl reload hwprobe-gates* starts each unit that an open gate wants and that has not run since
-the gate opened. Use it after enabling units. Starting *hwprobe-gate@*_TAG_*.path* does the same for
-one gate, by way of *hwprobe-catch-up@*_TAG_*.service*. No gate needs its path unit to open.
+the gate opened. Use it after enabling units.
 
 # USERS
 

@@ -97,9 +97,9 @@ Each name starts with *hwprobe\_*:
 *accelerator_reason*
 	1, with reason_code and reason, while the device has one.
 
-*accelerator_busy_ratio*, *accelerator_memory_used_bytes*, *accelerator_memory_free_bytes*, *accelerator_temperature_celsius*, *accelerator_power_watts*, *accelerator_power_limit_watts*, *accelerator_energy_joules_total*, *accelerator_clock_hertz*, *accelerator_memory_clock_hertz*, *accelerator_fan_rpm*, *accelerator_fan_ratio*, *accelerator_link_generation*, *accelerator_link_lanes*, *accelerator_processes*, *accelerator_throttled*
-	The values of *hwprobectl-readings*(1) that are known, with the label
-	accelerator. Energy is a counter. The last has a series for each cause.
+Readings
+	The series in *hwprobectl-readings*(1), with the label accelerator. They and the
+	sensors' series come from one sample.
 
 *sensor_temperature_celsius*, *sensor_hot_celsius*, *sensor_critical_celsius*, *sensor_power_watts*, *sensor_throttling*, *sensor_state*
 	With the labels sensor, label and, on a device, accelerator. The last has a

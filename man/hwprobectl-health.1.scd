@@ -39,7 +39,7 @@ change. What the hardware still reports stays, and is named on stderr.
 
 # WHAT IS NOT CHECKED
 
-_unchecked_ lists any of these. None of them changes the exit status.
+_unchecked_ lists any of these. Only the last can change the exit status.
 
 *kernel_log*, *early_kernel_log*
 	The log could not be read (see *hwprobe-klog*(8)); or its start had been
@@ -54,6 +54,12 @@ _unchecked_ lists any of these. None of them changes the exit status.
 
 *counters*
 	A device's driver hung when asked for them, or withheld some, as during a reset.
+
+*no_answer*
+	A device has not answered in time, and the first line names it. The daemon keeps
+	its health for a minute, since a sound driver can stall, and then fails it.
+	Without the daemon nothing can tell a stall from a hang, so unless there is a
+	fault the answer is UNKNOWN.
 
 A sleeping device is left asleep, and keeps the findings that it had.
 

@@ -67,13 +67,17 @@ Each is an integer unless noted.
 	True if it is suspended. It is then not read, and has no values.
 
 *resting*
-	True while it is being left alone so that it can fall asleep. It then has
+	Shown as "idle, not polled". True while it is left alone so that it can fall asleep. It then has
 	only the values that can be read without putting that off.
 
 *silent*
-	True if its driver or library has not answered in time: 0.7 s, or for a
-	library that is starting 2 s in the daemon and the vendor tools' timeout
-	elsewhere. Later samples do not wait for it until it has.
+	True if its driver or library has not answered in time: 0.7 s after the other
+	devices have, or else 5 s for a driver and *VendorTimeout* for a library. One
+	that is starting gets a third of that more for each further card. Later samples
+	do not wait for the device until it has answered.
+
+*lost*
+	True if it has stopped responding. It then has no values.
 
 *processes*
 	A list, with most memory first, of _pid_ and, where known, _command_, _unit_,
@@ -85,13 +89,33 @@ Each is an integer unless noted.
 	True if there are processes that the caller may not look into, so that the
 	list may be short. Root sees all.
 
+# SERIES
+
+*hwprobectl export prometheus* has the values that are known, in base units and
+in the order above, as _accelerator_busy_ratio_,
+_accelerator_memory_used_bytes_,
+_accelerator_memory_free_bytes_,
+_accelerator_temperature_celsius_,
+_accelerator_power_watts_,
+_accelerator_power_limit_watts_,
+_accelerator_energy_joules_total_,
+_accelerator_clock_hertz_,
+_accelerator_memory_clock_hertz_,
+_accelerator_fan_rpm_,
+_accelerator_fan_ratio_,
+_accelerator_link_generation_,
+_accelerator_link_lanes_,
+_accelerator_throttled_,
+_accelerator_processes_.
+Energy is a counter, and throttling has a series for each cause.
+
 # SLEEP
 
 Each read of a GPU restarts its idle timer. So a device that may sleep, and has
-been idle for 3 s and four samples, rests for twice its driver's delay and 2 s
+been idle for 3 s and four samples, is left alone for twice its driver's delay and 2 s
 more. If it is still awake then, something else is holding it, and it is read
 for 30 s before the next try. NVML touches every NVIDIA card, so while one
-sleeps or rests, the others rest too.
+sleeps or is left alone, the others are left alone too.
 
 Without the daemon this holds within one run: use *hwprobectl-top*(1) rather
 than this verb in a loop.

@@ -47,9 +47,11 @@ do, an NPU or an integrated GPU too, so name the API that the command needs.
 Those that match, have not failed, can be opened by this process through their
 main API, and are not ruled out by a variable in the table below.
 
-NPUs and small integrated or virtual GPUs come last, but are taken if no other
-device is to be had; *!gpu_integrated* rules such a GPU out. Otherwise most free
-memory comes first, and a device with no reading counts with its size. For
+Each device is read first. One that is lost is never taken, and one that does not
+answer in time only if there is no other. Before those come NPUs and small
+integrated or virtual GPUs; *!gpu_integrated* rules such a GPU out. Otherwise most
+free memory comes first. A device with no reading counts with its size, and a
+degraded one with half of what is free. For
 several, those compete that have at least half as much free as the last of the best _N_.
 Of these, devices of one vendor are preferred, then those linked by NVLink or
 xGMI, then those on one NUMA node.

@@ -82,14 +82,14 @@ hide.
 	*hwprobectl-health*(1).
 
 *acknowledge* _ID_|all
-	Clear the findings that wait for a person. See *hwprobectl-health*(1).
+	Clear the findings that need acknowledging. See *hwprobectl-health*(1).
 
 *sensors*
 	A table, with a bar for each sensor's distance to its limit. ~ marks a limit
 	that is assumed.
 
 *diff* _OLD.json_ [_NEW.json_]
-	What has changed for good since a saved profile. See *hwprobectl-diff*(1).
+	Compare two profiles. See *hwprobectl-diff*(1).
 
 ## Is it free?
 

@@ -87,13 +87,11 @@ Heat
 Load, memory and power are not watched. They are sampled while somebody asks; see
 *hwprobectl-readings*(1).
 
-Scans and sensor reads run in short-lived child processes, and vendor libraries
-load only in the helper _hwprobe-query_, each with a deadline. If one fails, the
-last good profile stays. A tool, sensor or device that hung is left alone for a
-minute; such a device is _not_responding_.
-
-Readings are taken by _hwprobe-meter_, which runs only while clients ask and for
-some seconds after. See *hwprobectl-readings*(1).
+Every read of a device runs in _hwprobe-worker_, with a deadline, and only that
+loads vendors' libraries. It exits after each poll, or 4 s after the last of a
+series of readings. If a scan fails, the last good profile stays. A device that
+does not answer is _silent_, and _not_responding_ once that has lasted a minute.
+What has hung twice is tried again once a minute.
 
 # FILES
 
@@ -116,13 +114,9 @@ _/run/hwprobe/devices/ID_
 	hide the other vendors' GPUs from CUDA, ROCm and Level Zero, for
 	*EnvironmentFile=*; see *hwprobe-gate*(8).
 
-_/run/hwprobe/alarms.json_
-	The state of each sensor that is warm or worse, so that a restart changes no
-	tag. It is absent while there is none, and its format is private.
-
 _/run/hwprobe/answers.json_
-	What vendor tools said, so that a restart wakes no card. Its format is
-	private.
+	What vendors' libraries said, and the state of each sensor that is warm or worse,
+	so that a restart wakes no card and changes no tag. Its format is private.
 
 _/var/lib/hwprobe/health.json_
 	The devices that this machine has had, and the open findings. It is private,
@@ -155,7 +149,7 @@ configuration is bad, the old one stays. SIGTERM and SIGINT stop the daemon.
 	As *--state-dir*, except with *--root* or *--profile*.
 
 *HWPROBE_LIBEXEC_DIR*
-	Where the helpers are, if not where they were installed.
+	Where _hwprobe-worker_ is, if not where it was installed.
 
 # EXIT STATUS
 

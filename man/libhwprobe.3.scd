@@ -23,10 +23,10 @@ _hwprobe.h_ has the prototypes and who owns what. _example.c_ in the
 documentation lists the usable accelerators and follows changes.
 
 A daemon that does not answer in 2.5 s is given up on for the next 10 s, with a
-warning. Without the daemon, a machine with sensors or accelerators, or any
-under a timeout, is read in a thread that takes no
-signals and is gone when the call returns. A device or sensor that hangs is left
-out, with a warning, and keeps that thread until its driver lets go.
+warning. One that answers is waited for while it takes readings. Without the daemon,
+sensors and accelerators, and under a timeout all else too, are read in a child
+process, _hwprobe-worker_. A device or sensor that hangs is left out, with a
+warning, and keeps that child until its driver lets go. The library starts no thread.
 
 libsystemd is loaded when the bus is first used. Without it, or when built with
 *-Dbus=disabled*, the library always probes, and a watch is -EOPNOTSUPP.
@@ -36,14 +36,17 @@ libsystemd is loaded when the bus is first used. Without it, or when built with
 *hwprobe_new*, *hwprobe_free*
 	Answers come from the file that *HWPROBE_PROFILE* names; else from the
 	daemon; else from probing; else, where _/proc_ and _/sys_ are hidden too,
-	from _/run/hwprobe/profile.json_. Probing may start a helper process,
-	_hwprobe-query_, which is looked for in *HWPROBE_LIBEXEC_DIR* if that is
+	from _/run/hwprobe/profile.json_. The worker
+	is looked for in *HWPROBE_LIBEXEC_DIR* if that is
 	set; else beside the library, in the library's prefix, and where it was
 	installed.
 
 *hwprobe_use_local*, *hwprobe_use_root*, *hwprobe_use_file*
 	Take them from this machine without the daemon, from a snapshot, or from a
 	saved profile.
+
+*hwprobe_use_daemon*
+	Take them from the daemon alone. Without one, questions fail.
 
 ## Settings
 
@@ -59,13 +62,17 @@ libsystemd is loaded when the bus is first used. Without it, or when built with
 *hwprobe_set_autostart*
 	Whether a question has the bus start the daemon.
 
+*hwprobe_set_wake*
+	Whether a sleeping card is woken once, for facts that nothing has cached.
+
 *hwprobe_set_python*
 	As *--python* in *hwprobectl*(1).
 
 *hwprobe_need_only*
 	The keys, or the condition, that the caller will look at. Sensors are then
 	read, and Windows asked, only if those depend on them; the rest of the
-	profile may be incomplete.
+	profile may be incomplete. The word _readings_ says that *hwprobe_read* follows,
+	so that a vendor's library starts once for both.
 
 ## How it went
 
@@ -98,13 +105,15 @@ libsystemd is loaded when the bus is first used. Without it, or when built with
 	A record whose key _readings_ lists them, as in *hwprobectl-readings*(1). The
 	second takes a profile that the caller has, and gives processes only with
 	*HWPROBE_READ_PROCESSES*. With *HWPROBE_READ_QUICK* it gives only what takes
-	no vendor's library and no second sample. Both may start a child,
-	_hwprobe-meter_, which ends some seconds after the last call, or with the
-	_hwprobe_.
+	no vendor's library and no second sample. The worker ends
+	4 s after the last call, or with the _hwprobe_.
 
 *hwprobe_get_sensors*, *hwprobe_get_profile_sensors*
 	A record whose key _sensors_ lists them. The second does not probe again,
-	but gives those that went into the last profile.
+	but gives those of the last profile or readings.
+
+*hwprobe_get_events*
+	A record whose key _events_ lists those that the daemon still has.
 
 *hwprobe_select*
 	How many accelerators match a selector, and a record whose key

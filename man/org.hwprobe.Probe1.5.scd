@@ -268,6 +268,10 @@ The first six are always present. The others are left out when unknown.
 *asleep*
 	Runtime-suspended. Volatile.
 
+*silent*
+	Its driver or library has not answered in time. It is picked last, and is
+	_not_responding_ if that lasts a minute.
+
 *route*
 	How to reach a device that only Windows sees: directml, ryzenai-ep-windows
 	or windows.

@@ -9,6 +9,7 @@ python.install_sources(
   'hwprobe/_errors.py',
   'hwprobe/_events.py',
   'hwprobe/_library.py',
+  'hwprobe/_metrics.py',
   'hwprobe/_probe.py',
   'hwprobe/_records.py',
   'hwprobe/py.typed',

@@ -11,12 +11,11 @@ endforeach
 gate_units = ['hwprobe-gates.service', 'hwprobe-gate@.service', 'hwprobe-device@.service']
 user_unit_dir = join_paths(prefix, 'lib', 'systemd', 'user')
 
-foreach unit : gate_units + ['hwprobe-catch-up@.service']
+foreach unit : gate_units
   configure_file(input: unit + '.in', output: unit, install_dir: unit_dir, configuration: paths)
   install_data('system.conf', rename: '10-system.conf',
     install_dir: join_paths(unit_dir, unit + '.d'))
 endforeach
-install_data('hwprobe-gate@.path', install_dir: unit_dir)
 
 executable('hwprobe-gates', 'gates.c', 'manager.c', include_directories: includes,
   dependencies: libsystemd, link_with: util, install: true, install_dir: libexec_dir)

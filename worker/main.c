@@ -17,9 +17,7 @@
 #include "util/file.h"
 #include "util/number.h"
 #include "worker/backends.h"
-
-/* A scan keeps large tables on the stack, and musl's threads get 128 KiB. */
-enum { STACK_SIZE = 4 * MIB };
+#include "worker/thread.h"
 
 static const struct {
     const char *name;
@@ -103,22 +101,6 @@ static void *answer(void *request)
     return NULL;
 }
 
-static void start_thread(json_object *request)
-{
-    pthread_attr_t attributes;
-    pthread_t thread;
-
-    pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, STACK_SIZE);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    n_threads++;
-
-    /* At the limit of tasks, an answer with a risk is still better than none. */
-    if (pthread_create(&thread, &attributes, answer, request) != 0)
-        answer(request);
-    pthread_attr_destroy(&attributes);
-}
-
 /* It may be stuck for good, and so must hold nothing of its parent's. */
 static void close_inherited(void)
 {
@@ -153,8 +135,10 @@ int main(int argc, char **argv)
             leave(EXIT_SUCCESS);
         poll(&(struct pollfd){ STDIN_FILENO, POLLIN }, 1,
              (int)((WORKER_LINGER_USEC - idle) / USEC_PER_MSEC + 1));
-        while ((r = channel_receive(&channel, &request)) > 0)
-            start_thread(request);
+        while ((r = channel_receive(&channel, &request)) > 0) {
+            n_threads++;
+            worker_start_thread(answer, request);
+        }
         if (r < 0)
             leave(r == -EPIPE ? EXIT_SUCCESS : EXIT_FAILURE);
     }

@@ -5,6 +5,7 @@ worker_sources = files(
   'nvml.c',
   'nvml_counters.c',
   'nvml_load.c',
+  'thread.c',
   'xdna.c',
   'xpu_smi.c',
 )

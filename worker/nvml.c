@@ -2,10 +2,12 @@
 #include "worker/nvml.h"
 
 #include <dlfcn.h>
+#include <stdatomic.h>
 
 #include "drivers/nvidia/install.h"
 #include "monitor/protocol.h"
 #include "util/pci_address.h"
+#include "worker/thread.h"
 
 enum { MOST_PEERS = 72 };
 
@@ -34,35 +36,58 @@ static void start(void)
 /* The GPUs in NVML's order, which are asked for once: each start of one may take seconds. */
 static struct gpu_list {
     unsigned count;
-    struct {
+    struct gpu_entry {
         void *handle; /* or NULL */
         char bus_id[32];
+        atomic_bool is_done; /* until then the others are not to be read */
     } items[LIMIT_ACCELERATORS];
+    atomic_uint n_done;
+    _Atomic uint64_t progress_usec;
 } gpus;
 
-static void list_gpus(void)
+static void *open_gpu(void *userdata)
+{
+    /* It starts with the address as a string; the rest is room for any version's fields. */
+    _Alignas(8) char pci[PCI_INFO_ROOM] = "";
+    struct gpu_entry *entry = userdata;
+
+    if (NVML(DeviceGetHandleByIndex_v2, (unsigned)(entry - gpus.items), &entry->handle) != SUCCESS)
+        entry->handle = NULL;
+    else if (NVML(DeviceGetPciInfo_v3, entry->handle, pci) == SUCCESS)
+        bus_id_parse(TEXT("%.16s", pci), entry->bus_id);
+    gpus.progress_usec = now_usec(CLOCK_MONOTONIC);
+    entry->is_done = true;
+    gpus.n_done++;
+    return NULL;
+}
+
+static void open_gpus(void)
 {
     NVML(DeviceGetCount_v2, &gpus.count);
     gpus.count = MIN(gpus.count, (unsigned)LIMIT_ACCELERATORS);
-    for (unsigned i = 0; i < gpus.count; i++) {
-        /* It starts with the address as a string; the rest is room for any version's fields. */
-        _Alignas(8) char pci[PCI_INFO_ROOM] = "";
-        void *gpu = NULL;
-
-        if (NVML(DeviceGetHandleByIndex_v2, i, &gpu) != SUCCESS)
-            continue;
-        gpus.items[i].handle = gpu;
-        if (NVML(DeviceGetPciInfo_v3, gpu, pci) == SUCCESS)
-            bus_id_parse(TEXT("%.16s", pci), gpus.items[i].bus_id);
-    }
+    gpus.progress_usec = now_usec(CLOCK_MONOTONIC);
+    for (unsigned i = 0; i < gpus.count; i++)
+        worker_start_thread(open_gpu, &gpus.items[i]);
 }
 
-static const struct gpu_list *all_gpus(void)
+/* One that hangs is left out before the request's own time is up, so that it costs the others
+ * nothing. */
+static void await_gpus(struct query *query)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    uint64_t patience = (uint64_t)doc_int(query->call->request, "timeout_usec") / 4 * 3;
 
-    pthread_once(&once, list_gpus);
-    return &gpus;
+    query_step(query, STEP_DEVICE);
+    pthread_once(&once, open_gpus);
+    for (unsigned seen = 0, pause = 50;
+         gpus.n_done < gpus.count && now_usec(CLOCK_MONOTONIC) < gpus.progress_usec + patience;
+         pause = MIN(2 * pause, 20000U)) {
+        if (seen != gpus.n_done)
+            query_step(query, STEP_DEVICE);
+        seen = gpus.n_done;
+        usleep(pause);
+    }
+    query_step(query, "");
 }
 
 /* A GPU that is lost cannot give its address, and keeps the one that its place in the list had. */
@@ -71,8 +96,9 @@ static void read_cards(struct query *query)
     json_object *before = sample_list(device_facts(query->device), METRIC_CARDS);
     json_object *cards = json_object_new_array();
 
-    for (unsigned i = 0; i < all_gpus()->count; i++)
-        doc_append(cards, doc_new_string(gpus.items[i].bus_id[0] ? gpus.items[i].bus_id : json_object_get_string(doc_at(before, i)) ?: ""));
+    await_gpus(query);
+    for (unsigned i = 0; i < gpus.count; i++)
+        doc_append(cards, doc_new_string(gpus.items[i].is_done && gpus.items[i].bus_id[0] ? gpus.items[i].bus_id : json_object_get_string(doc_at(before, i)) ?: ""));
     sample_set_list(&query->sample, METRIC_CARDS, cards);
 }
 
@@ -85,15 +111,12 @@ static void read_peers(struct query *query, void *gpu)
     if (NVML(DeviceGetNvLinkState, gpu, 0, &state) != SUCCESS)
         return;
 
-    /* To list them starts every GPU, and any of those may be the one that hangs. */
-    query_step(query, STEP_DEVICE);
-    all_gpus();
-    query_step(query, "");
+    await_gpus(query);
 
     json_object *peers = json_object_new_array();
     sample_set_list(&query->sample, METRIC_PEERS, peers);
-    for (unsigned i = 0; i < MIN(all_gpus()->count, (unsigned)MOST_PEERS); i++) {
-        void *other = gpus.items[i].handle;
+    for (unsigned i = 0; i < MIN(gpus.count, (unsigned)MOST_PEERS); i++) {
+        void *other = gpus.items[i].is_done ? gpus.items[i].handle : NULL;
 
         if (other && other != gpu &&
             NVML(DeviceGetP2PStatus, gpu, other, OVER_NVLINK, &state) == SUCCESS && state == P2P_OK)

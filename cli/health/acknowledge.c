@@ -12,8 +12,8 @@ static void say_what_stays(struct cli *cli, const char *id)
         findings = health_list_findings(profile);
     DOC_FOREACH (finding, findings)
         if (streq(id, "all") || endswith(doc_string(finding, "subject"), id))
-            cli_say("%s on %s stays, since it is still so", doc_string(finding, "code"),
-                    doc_string(finding, "subject"));
+            cli_say("%s on %s was not cleared: the hardware still reports it",
+                    doc_string(finding, "code"), doc_string(finding, "subject"));
 }
 
 static int run(struct cli *cli)
@@ -34,7 +34,7 @@ static int run(struct cli *cli)
 const struct verb verb_acknowledge = {
     "acknowledge",
     "ID|all",
-    "clear the findings that wait for a person (root)",
+    "clear the findings that need acknowledging (root)",
     run,
     .least_arguments = 1,
     .most_arguments = 1,

@@ -125,7 +125,7 @@ static int run(struct cli *cli)
 const struct verb verb_diff = {
     "diff",
     "OLD.json [NEW.json]",
-    "what has changed for good; exit 0 if nothing, 1 if something",
+    "compare two profiles; exit 0 if nothing, 1 if something",
     run,
     .least_arguments = 1,
     .most_arguments = 2,

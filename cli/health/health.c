@@ -94,8 +94,7 @@ static const char *headline(json_object *profile, json_object *findings, char bu
                        count == 1 ? "" : "s");
 }
 
-/* To a monitor, a device that does not answer is neither sound nor faulty yet. */
-static bool is_undecided(json_object *profile)
+static bool lacks_answer(json_object *profile)
 {
     return health_of(profile) == HEALTH_OK && doc_lists(profile, "unchecked", "no_answer");
 }
@@ -110,18 +109,17 @@ static const char *name_silent_devices(json_object *profile, char buffer[TEXT_SI
     return text_format(buffer, TEXT_SIZE, "no answer from %s", ids);
 }
 
-static void print_for_people(json_object *profile, json_object *findings)
+static void print_for_people(json_object *profile, json_object *findings, bool undecided)
 {
     static const char *const words[] = { "OK", "DEGRADED", "FAILED" };
     enum health health = health_of(profile);
 
-    bool undecided = is_undecided(profile);
     char line[TEXT_SIZE] = "";
 
     screen_print(ink_for_health(undecided ? HEALTH_DEGRADED : health),
                  undecided ? "UNKNOWN" : words[health]);
-    printf(": %s",
-           undecided ? name_silent_devices(profile, line) : headline(profile, findings, line));
+    printf(": %s", lacks_answer(profile) ? name_silent_devices(profile, line)
+                                         : headline(profile, findings, line));
     if (!isatty(STDOUT_FILENO))
         printf(" | ok=%zu degraded=%zu failed=%zu", count_devices(profile, HEALTH_OK),
                count_devices(profile, HEALTH_DEGRADED), count_devices(profile, HEALTH_FAILED));
@@ -169,18 +167,20 @@ static int run(struct cli *cli)
     if (health == HEALTH_UNKNOWN)
         return cannot_tell(cli, "this profile says nothing of health");
 
-    int status = is_undecided(profile) ? EXIT_UNKNOWN : (int)health;
+    /* The daemon tells a stall from a hang within a minute. A single scan never can. */
+    bool undecided = lacks_answer(profile) && !streq(hwprobe_source(cli->context), "daemon");
+    int status = undecided ? EXIT_UNKNOWN : (int)health;
     char line[TEXT_SIZE] = "";
 
     if (cli->json)
         return print_json(cli, profile, findings) ?: status;
     if (!for_npd) {
-        print_for_people(profile, findings);
+        print_for_people(profile, findings, undecided);
         return status;
     }
 
     /* It keeps 80 bytes, and knows one kind of problem. */
-    printf("%.79s\n", is_undecided(profile) ? name_silent_devices(profile, line)
+    printf("%.79s\n", lacks_answer(profile) ? name_silent_devices(profile, line)
                                             : summary_of_health(profile, line));
     return status == HEALTH_FAILED ? HEALTH_DEGRADED : status;
 }

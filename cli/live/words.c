@@ -65,7 +65,8 @@ char *words_state(char *buffer, json_object *reading)
     return text_format(buffer, TEXT_SIZE, "%s",
                        doc_bool(reading, "asleep")    ? "asleep"
                        : doc_bool(reading, "silent")  ? "not answering"
-                       : doc_bool(reading, "resting") ? "resting"
+                       : doc_bool(reading, "lost")    ? "lost"
+                       : doc_bool(reading, "resting") ? "idle, not polled"
                                                       : "");
 }
 

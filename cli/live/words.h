@@ -18,7 +18,7 @@ char *words_power(char *buffer, json_object *reading);
 /* "1200 rpm" or "40%" */
 char *words_fan(char *buffer, json_object *reading);
 
-/* "asleep", "resting", "not answering" or "throttled: power thermal" */
+/* "asleep", "lost", "idle, not polled", "not answering" or "throttled: power thermal" */
 char *words_state(char *buffer, json_object *reading);
 
 /* "container 3f2a1b9c8d7e" or the unit */

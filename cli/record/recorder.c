@@ -5,6 +5,7 @@
 #include "host/memory.h"
 #include "model/changes.h"
 #include "model/profile.h"
+#include "monitor/protocol.h"
 #include "monitor/views.h"
 
 /* For the changes that do not show in /dev. */
@@ -196,6 +197,7 @@ int recorder_start(struct recorder *recorder)
         return 0;
 
     recorder->own.monitor->skip_windows = true;
+    recorder->own.monitor->reads_often = recorder->interval_usec < WORKER_LINGER_USEC;
     dev_watch_open(cli_option(cli, "root"), true, &recorder->nodes);
     if (hwprobe_watch_new(cli->context, &recorder->watch) == 0 &&
         hwprobe_use_daemon(cli->context) == 0) {

@@ -31,8 +31,10 @@ static void publish_change(struct pipeline *pipeline)
     uint64_t generation = pipeline->publisher.generation;
 
     health_updater_update(&pipeline->updater, pipeline->has_scanned);
+    if (pipeline->has_scanned)
+        health_updater_save(&pipeline->updater);
     publish(pipeline);
-    if (pipeline->has_scanned || generation != pipeline->publisher.generation)
+    if (generation != pipeline->publisher.generation)
         health_updater_save(&pipeline->updater);
     pipeline->changed_usec = 0;
     pipeline->has_scanned = false;

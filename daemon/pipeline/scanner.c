@@ -51,7 +51,7 @@ static int on_timer(sd_event_source *source, uint64_t usec, void *userdata)
 
 bool scanner_take_scan(struct scanner *scanner, bool has_failed)
 {
-    uint64_t now = scanner->last_end = now_usec(CLOCK_MONOTONIC);
+    uint64_t now = now_usec(CLOCK_MONOTONIC);
     bool was_overtaken = !has_failed && scanner->settles_at &&
                          scanner->serving == scanner->served &&
                          now - scanner->unsettled_since < LONGEST_BURST_USEC;
@@ -60,6 +60,12 @@ bool scanner_take_scan(struct scanner *scanner, bool has_failed)
         scanner->needed |= SCAN_ALL;
     else
         scanner->unsettled_since = scanner->settles_at ? now : 0;
+
+    /* The monitor's own scans set a pace at which callers' cost little more. */
+    if (scanner->running)
+        scanner->last_end = now;
+    else
+        scanner->only_callers_ask = false;
     scanner->running = 0;
     schedule(scanner);
     return !was_overtaken;

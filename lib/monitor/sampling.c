@@ -262,7 +262,8 @@ void sampling_read(struct monitor *monitor, unsigned needs)
                       (needs & NEED_PROCESSES ? GROUP_PROCESSES : 0);
     uint64_t now = monitor->clock.now_usec;
 
-    monitor->is_series = monitor->read_ended && now - monitor->read_ended < WORKER_LINGER_USEC;
+    monitor->is_series = monitor->reads_often ||
+                         (monitor->read_ended && now - monitor->read_ended < WORKER_LINGER_USEC);
     monitor->is_reading = true;
     monitor->is_quick = needs & NEED_QUICK;
     monitor->read_began = now;

@@ -54,6 +54,7 @@ struct monitor {
     bool polls;           /* by itself, at the config's intervals */
     bool never_wake;      /* not even once, for facts that nothing has cached */
     bool never_retries;   /* what has hung once */
+    bool reads_often;     /* so even its first read is one of a series */
     bool skip_windows;
     bool resumed;          /* the machine is known to have been suspended */
     json_object *readings; /* that a client has from the daemon, for a read of only the processes */

@@ -6,6 +6,8 @@ from __future__ import annotations
 
 from typing import TypedDict
 
+from ._metrics import Metrics
+
 
 class Cluster(TypedDict):
     cpus: list[int]
@@ -86,6 +88,7 @@ class Accelerator(_Accelerator, total=False):
     removable: bool
     route: str
     runtime_version: str
+    silent: bool
     target: str
     uuid: str
     vram_bytes: int
@@ -203,26 +206,12 @@ class _Reading(TypedDict):
     id: str
 
 
-class Reading(_Reading, total=False):
-    busy_percent: int
-    mem_used_bytes: int
-    mem_free_bytes: int
-    temp_mc: int
-    power_mw: int
-    power_limit_mw: int
-    energy_mj: int
-    clock_mhz: int
-    mem_clock_mhz: int
-    fan_rpm: int
-    fan_percent: int
-    link_gen: int
-    link_width: int
-    throttled: list[str]
-    process_count: int
+class Reading(_Reading, Metrics, total=False):
     instances: list[Instance]
     asleep: bool
     resting: bool
     silent: bool
+    lost: bool
     processes: list[Process]
     processes_hidden: bool
 

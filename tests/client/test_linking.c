@@ -25,6 +25,7 @@ TEST(a_threaded_caller_outlives_a_blocked_sensor)
     const char *zone = machine_zone(0, 40000);
     machine_zone(1, 85000);
     build_caller("wheel");
+    must("cp $BUILD/hwprobe-worker wheel");
     ck_assert_str_eq(must(LIVE CALLER " 0 | xargs"), "hot hot hot hot");
 
     must("rm %s/temp && mkfifo %s/temp", zone, zone);

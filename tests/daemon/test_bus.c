@@ -69,7 +69,7 @@ TEST(an_unprivileged_user_reads_everything_and_cannot_take_the_name)
                      0);
 
     ck_assert_int_eq(daemon_stop(SIGTERM), 0);
-    must("cp $BUILD/hwprobed . && mkdir -m 777 theirs");
+    must("cp $BUILD/hwprobed $BUILD/hwprobe-worker . && mkdir -m 777 theirs");
     assert_refused(run(AS_NOBODY "./hwprobed --root m --runtime-dir theirs"), 1,
                    "Cannot take the name");
 }

@@ -208,7 +208,7 @@ TEST(a_scan_that_dies_keeps_the_last_profile)
 
     struct process *rescan = hold_scan_at(name, &writer);
     must("kill -KILL $(cat /proc/%d/task/*/children)", process_pid(daemon));
-    await_line(rescan, "died of signal 9");
+    await_line(rescan, "the process that read the hardware died");
     fclose(writer);
     ck_assert_str_eq(property("HardwareClass"), "rocm_discrete");
 

@@ -90,7 +90,7 @@ TEST(one_failure_of_a_handle_stops_nothing)
         kill(process_pid(daemon), SIGHUP);
         await_line(daemon, "Reloaded");
         call("Rescan");
-        assert_jq(must("cat run/answers.json"), ".state | map(.lost)",
+        assert_jq(must("cat run/answers.json"), ".state // [] | map(.lost)",
                   round % 2 ? "[]" : "[false]");
         ck_assert(has_tag("cuda"));
     }

@@ -5,6 +5,7 @@
 
 #include "model/doc.h"
 #include "tests/daemon/steady.h"
+#include "tests/support/clock.h"
 #include "tests/support/spy.h"
 #include "tests/support/uevent.h"
 
@@ -107,6 +108,7 @@ TEST(a_gpu_that_hung_once_returns_while_a_sensors_reader_is_still_held)
 
     const char *name = format("%s/product_name", machine_amd_card(RADEON));
     const char *temp = format("%s/temp", machine_zone(0, 40000));
+    clock_take_over();
     struct process *daemon = serve(OFTEN);
 
     /* The daemon cannot reap a child that another process is tracing. */
@@ -114,12 +116,15 @@ TEST(a_gpu_that_hung_once_returns_while_a_sensors_reader_is_still_held)
     pid_t held = child_holding(daemon, "temp");
     if (ptrace(PTRACE_SEIZE, held, 0, 0) < 0)
         skip("it needs ptrace");
+    clock_skip(2);
     await_line(daemon, "thermal_zone0 does not answer");
 
     FILE *card = hold_reader_at(name);
     put(name, "Radeon RX 7900 XTX\n");
-    await_line(daemon, "is not usable");
-    await_line(daemon, "is usable");
+    clock_skip(5);
+    await_line(daemon, "pci-" RADEON " does not answer");
+    while (*jq(call("Describe"), ".accelerators[0].silent // empty") || !has_tag("rocm"))
+        call("Rescan");
     fclose(card);
     fclose(sensor);
     waitpid(held, NULL, __WALL);
@@ -161,7 +166,7 @@ TEST(a_start_does_not_take_a_slow_library_for_a_cool_gpu)
     put("nvml/0/temp", "91");
     serve(COOL);
     ck_assert_int_eq(daemon_stop(SIGTERM), 0);
-    must("rm run/alarms.json");
+    must("jq 'del(.alarms)' run/answers.json >a && mv a run/answers.json");
     put("nvml/init", "slow 3500");
     daemon_start(SERVE);
     ck_assert(!has_tag("cool"));

@@ -243,8 +243,8 @@ TEST(nvml_wakes_a_sleeping_card_once_and_not_again_after_a_restart)
 
 TEST(ignoring_a_card_or_its_sensor_does_not_expose_it_to_nvml)
 {
-    /* An awake card is asked by the first scan and the first sample, and then left to rest. */
-    static const char *const settings[][3] = { { "IgnoreSensors = chip", "active", "2" },
+    /* An awake card is asked by the first scan, and then left to suspend. */
+    static const char *const settings[][3] = { { "IgnoreSensors = chip", "active", "1" },
                                                { "IgnoreDevices = " CARD, "suspended", "1" } };
 
     machine_base();

@@ -219,9 +219,9 @@ TEST(kunluns_xpu_smi_is_understood)
                  "    Serial Number : SECRET\n    Memory Usage\n        Total : 98304 MiB\n"
                  "    Temperature\n        XPU Current Temp : 39 C\n");
 
-    const char *out = check(3);
+    const char *out = check(0);
     assert_contains(out, "| mem_bytes | 103079215104 | 103079215104 | agrees |");
-    assert_contains(out, "| temp_mc |  | 39000 | missing |");
+    assert_contains(out, "| temp_mc | 39000 | 39000 | agrees |");
 
     must("sed -i s/98304/49152/ smi-q");
     assert_contains(check(1), "| xpu-smi | DIFFERS | in mem_bytes |");

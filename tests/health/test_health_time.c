@@ -19,11 +19,12 @@ static bool is_open(enum finding finding)
 /* Whether the finding is open after a check has seen this at that time. */
 static bool sees(enum finding finding, enum observation_kind kind, int level, int64_t seconds)
 {
-    struct observation seen = { kind, level, kind == OBSERVED_RATE ? 100 : 0,
-                                .began = { usec(seconds), usec(seconds) } };
+    struct observations seen = { .began = { usec(seconds), usec(seconds) } };
+
+    observe(&seen, finding, kind, level, kind == OBSERVED_RATE ? 100 : 0, NULL);
 
     device_health_age(&health, usec(seconds));
-    ck_assert_int_eq(observe_one(&health, finding, &seen, usec(seconds)), 0);
+    ck_assert_int_eq(observe_all(&health, &seen, false, usec(seconds)), 0);
     return is_open(finding);
 }
 

@@ -5,15 +5,16 @@
 /* Copies the source here, where a test may spoil it. */
 static void copy_source(void)
 {
-    must("cd $SOURCE && cp -r lib daemon klog cli docs \"$OLDPWD\"");
+    must("cd $SOURCE && cp -r lib daemon klog cli worker docs \"$OLDPWD\"");
 }
 
 static const char *includes_against_the_table(void)
 {
-    return must("grep '^| `\\(lib\\|daemon\\|klog\\|cli\\)' docs/architecture.md | tr -d '`' | "
-                "while IFS='|' read -r _ folder _ may _; do "
-                "grep -rhoE '^#include \"[a-z]+/' $folder | tr -d / | cut -d '\"' -f 2 | sort -u | "
-                "grep -vxF \"$(printf '%%s\\n' $may $(basename $folder))\"; done; true");
+    return must(
+        "grep '^| `\\(lib\\|daemon\\|worker\\|klog\\|cli\\)' docs/architecture.md | tr -d '`' | "
+        "while IFS='|' read -r _ folder _ may _; do "
+        "grep -rhoE '^#include \"[a-z]+/' $folder | tr -d / | cut -d '\"' -f 2 | sort -u | "
+        "grep -vxF \"$(printf '%%s\\n' $may $(basename $folder))\"; done; true");
 }
 
 TEST(includes_point_the_way_that_the_architecture_page_draws)
@@ -27,7 +28,7 @@ TEST(includes_point_the_way_that_the_architecture_page_draws)
 /* A module is NAME.c with NAME.h. tsort fails on a circle, and names its members. */
 static struct result sort_by_includes(void)
 {
-    return run("grep -rE '^#include \"' --include='*.[ch]' lib daemon klog cli | "
+    return run("grep -rE '^#include \"' --include='*.[ch]' lib daemon klog cli worker | "
                "sed -E 's|^lib/||; s|\\.[ch]:#include \"| |; s|\\.h\".*||' | tsort >/dev/null");
 }
 
@@ -64,8 +65,8 @@ TEST(no_modules_call_each_other)
 static const char *files_naming_a_vendor(void)
 {
     return run("grep -rliwE \"$(printf '%%s|' " VENDOR_NAMES ")nvml|kfd|amdgpu|i915|cuda|rocm\" "
-               "lib/util lib/probe daemon klog --include='*.[ch]' --exclude-dir=drivers "
-               "--exclude-dir=runtimes --exclude-dir=cpu --exclude=throttle.h; "
+               "lib/util lib/device lib/health lib/monitor daemon klog --include='*.[ch]'; "
+
                "grep -rlE '/proc/driver/nvidia|/sys/class/kfd|\"nvml[A-Z\"]' lib/model lib/client")
         .out;
 }
@@ -74,6 +75,6 @@ TEST(vendors_stay_in_their_drivers)
 {
     copy_source();
     ck_assert_str_eq(files_naming_a_vendor(), "");
-    put("lib/probe/accel/breach.c", "bool is_theirs = streq(vendor, \"hailo\");\n");
-    ck_assert_str_eq(files_naming_a_vendor(), "lib/probe/accel/breach.c");
+    put("lib/device/breach.c", "bool is_theirs = streq(vendor, \"hailo\");\n");
+    ck_assert_str_eq(files_naming_a_vendor(), "lib/device/breach.c");
 }

@@ -5,5 +5,6 @@ programs += [
   'readings/test_readings_npus',
   'readings/test_readings_nvml',
   'readings/test_readings_processes',
+  'readings/test_status',
   'readings/test_top',
 ]

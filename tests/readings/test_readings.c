@@ -319,8 +319,27 @@ TEST(the_manuals_list_every_key_series_and_cause)
     for (const struct key *key = reading_keys; key->name; key++)
         assert_contains(page, format("*%s*", key->name));
     READING_METRIC_FOREACH (metric)
-        must("grep -qF '*accelerator_%s*' $SOURCE/man/hwprobectl-export.1.scd",
-             metric->export_name);
+        assert_contains(page, format("_accelerator_%s_", metric->export_name));
     FOREACH (cause, throttle_names)
         assert_contains(page, format("_%s_", *cause));
+}
+
+TEST(a_metrics_row_gives_a_selector_field_and_a_python_type)
+{
+    machine_base();
+    busy_radeon(FIRST, 0, 99, 2);
+
+    READING_METRIC_FOREACH (metric)
+        must("hwprobectl --root m readings '%s=%s'", metric->key,
+             metric->form == FORM_CAUSES ? "power"
+             : metric->form == FORM_SIZE ? "1G"
+                                         : "1");
+    assert_jq(must("hwprobectl --root m --json readings 'temp_mc>60000 power_mw=212000'"), "length",
+              "1");
+    assert_jq(must("hwprobectl --root m --json readings 'temp_mc>61000'"), "length", "0");
+
+    must("$SOURCE/scripts/update-python-types new.py && diff new.py "
+         "$SOURCE/python/hwprobe/_metrics.py");
+    READING_METRIC_FOREACH (metric)
+        assert_contains(must("cat new.py"), format(" %s: ", metric->key));
 }

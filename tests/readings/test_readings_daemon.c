@@ -78,9 +78,12 @@ TEST(nvml_starts_once_for_readings_and_heat_and_is_let_go_afterwards)
     const char *gpu = busy_geforce(FIRST, 0);
     put("hwprobe.conf", "[Poll]\nInterval=1s\nFastInterval=1s\n");
     daemon_start(LIVE WITH_NVML "hwprobed --config hwprobe.conf");
-    call("Read");
-    call("Rescan");
 
+    /* A lone question lets it go at once. This one is the second of a series. */
+    call("Read");
+    put_all(gpu, "busy=2");
+    read_until(".[0].busy_percent == 2");
+    call("Rescan");
     int starts = nvml_starts();
     put_all(gpu, "temp=55 busy=1");
     while (!streq(jq(call("ListSensors"), ".[0].temp_mc"), "55000"))
@@ -105,10 +108,10 @@ TEST(a_card_that_is_lost_while_it_is_being_read_still_shows_and_is_let_go)
     /* Although the questions go on. */
     while (nvml_is_held())
         call("Read");
-    assert_jq(call("Read"), ".[0] | keys", "[\"id\"]");
+    assert_jq(call("Read"), ".[0] | keys", "[\"id\",\"lost\"]");
 }
 
-TEST(an_unbind_ends_the_meter_although_the_questions_go_on)
+TEST(an_unbind_ends_the_worker_although_the_questions_go_on)
 {
     skip_unless_uevents();
     machine_base();
@@ -117,11 +120,11 @@ TEST(an_unbind_ends_the_meter_although_the_questions_go_on)
     int daemon = process_pid(daemon_start("hwprobed --root m"));
     call("Read");
 
-    const char *meter =
+    const char *worker =
         must("grep -lx hwprobe-worker $(printf '/proc/%%s/comm ' $(cat /proc/%d/task/*/children))",
              daemon);
     ck_assert_int_eq(uevent_send("unbind", "pci"), 0);
-    while (exists(meter))
+    while (exists(worker))
         assert_jq(call("Read"), ".[0].busy_percent", "5");
 }
 
@@ -132,10 +135,9 @@ TEST(a_worker_that_was_killed_while_idle_costs_no_sample)
     const char *card = busy_radeon(FIRST, 0, 5, 2);
     struct process *daemon = daemon_start("hwprobed --root m");
     read_until(".[0].busy_percent == 5");
-    /* The shell's own kill needs no procps. A child may end before its children are listed. */
-    const char *killed = must("for child in $(cat /proc/%d/task/*/children); do "
-                              "for worker in $(cat /proc/$child/task/*/children); do "
-                              "if kill -KILL $worker; then echo $worker; fi; done; done",
+    /* The shell's own kill needs no procps. */
+    const char *killed = must("for worker in $(cat /proc/%d/task/*/children); do "
+                              "if kill -KILL $worker; then echo $worker; fi; done",
                               (int)process_pid(daemon));
     ck_assert_str_ne(killed, "");
     put_in(card, "gpu_busy_percent", "6");
@@ -216,10 +218,12 @@ TEST(the_library_reads_with_the_daemon_and_without)
     hwprobe_free(probe);
 }
 
-TEST(a_missing_meter_is_named)
+TEST(a_missing_worker_is_named_and_costs_no_value_from_sysfs)
 {
     machine_base();
     busy_radeon(FIRST, 0, 42, 2);
-    assert_refused(run("HWPROBE_LIBEXEC_DIR=/nowhere " CTL_LIVE "readings"), 1,
-                   "/nowhere/hwprobe-worker");
+
+    struct result result = run("HWPROBE_LIBEXEC_DIR=/nowhere " CTL_LIVE "--json readings");
+    assert_contains(result.err, "/nowhere/hwprobe-worker");
+    assert_jq(result.out, ".[0].busy_percent", "42");
 }

@@ -130,15 +130,17 @@ class Soak:
             time.sleep(max(seconds, 1))  # by when a sample from before has gone stale
 
     def measure(self) -> tuple[Footprint, Footprint]:
-        """The daemon and its helpers, once all is well again. The least, for jobs come and go."""
+        """The daemon and its helpers, once all is well again. Workers come and go."""
         await_that("whole readings",
                    lambda: not any(verdicts.wrong_readings(call("Read"), may_lack=False)))
         own, helpers = [], []
         for _ in range(10):
-            own.append(footprint([self.daemon.pid]))
+            daemon = footprint([self.daemon.pid])
             helpers.append(footprint(descendants(self.daemon.pid)))
+            # It has a socket to each worker.
+            own.append(daemon._replace(descriptors=daemon.descriptors - helpers[-1].processes))
             time.sleep(0.03)
-        return min(own), min(helpers)
+        return sorted(own)[len(own) // 2], min(helpers)
 
     def signals(self) -> list[Record]:
         return [message["payload"][0] for message in self.messages

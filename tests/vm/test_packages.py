@@ -32,9 +32,27 @@ class Packages(Case):
                                     done"""),
                          "python3-hwprobe ./usr/lib/python3/dist-packages/hwprobe/py.typed")
 
+    def test_an_upgrade_clears_the_old_path_units_and_stops_no_gated_unit(self):
+        self.add_example("inference.service")
+        self.sh("""systemctl enable inference; cd /etc/systemd/system
+            printf '[Path]\\nPathChanged=/run/hwprobe/tags/%%i\\n[Install]\\nWantedBy=paths.target' \\
+                >/run/systemd/system/hwprobe-gate@.path
+            systemctl daemon-reload; systemctl enable --now hwprobe-gate@big_gpu.path
+            rm /run/systemd/system/hwprobe-gate@.path""")
+        self.add_gpu()
+        self.await_state("inference", "active")
+        started = self.sh("systemctl show -p InvocationID inference")
+
+        self.sh(INSTALL)
+        self.assertEqual(self.sh("find /etc/systemd -name 'hwprobe*.path'"), "")
+        self.assertEqual(
+            self.sh("systemctl list-units --plain --no-legend --state=active 'hwprobe*.path'"), "")
+        self.assertEqual(self.sh("systemctl show -p InvocationID inference"), started)
+        self.await_state("inference", "active")
+
     def test_purging_leaves_nothing_running(self):
         self.add_example("inference.service")
-        self.sh("systemctl enable inference; systemctl enable --now hwprobe-gate@big_gpu.path")
+        self.sh("systemctl enable inference")
         self.sh("systemctl enable --now hwprobe-export@{env,ansible,nfd,prometheus}")
         self.add_gpu()
         self.await_state("inference", "active")

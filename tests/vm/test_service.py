@@ -24,12 +24,12 @@ class Service(Case):
         self.assertLessEqual(tenths := int(stated[1] + stated[2]), 15)
         self.sh(f"systemd-analyze security --threshold={tenths} hwprobed")
         self.sh("systemd-analyze security --threshold=15 hwprobe-gates "
-                "hwprobe-{gate,device,catch-up}@gpu")
+                "hwprobe-{gate,device}@gpu")
 
     def test_the_units_verify(self):
         self.assertEqual(self.sh("""cd /; systemd-analyze verify --man=no hwprobed.service \\
-            hwprobe-gates.service hwprobe-gate@gpu.{path,service} \\
-            hwprobe-{device,catch-up,nvidia-nodes}@0.service 2>&1"""), "")
+            hwprobe-gates.service hwprobe-gate@gpu.service \\
+            hwprobe-{device,nvidia-nodes}@0.service 2>&1"""), "")
 
     def test_the_sandbox_hides_nothing_that_the_probes_read(self):
         self.add_gpu()

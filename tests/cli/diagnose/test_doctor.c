@@ -57,7 +57,7 @@ TEST(gates_on_unknown_tags_fail)
     assert_results(findings(command), "pass");
 
     put("lib/a.service.d/gate.conf", "[Unit]\nAfter=hwprobe-gate@cdua.service\n");
-    put_link("etc/paths.target.wants/hwprobe-gate@huge.path", "/nowhere/hwprobe-gate@.path");
+    put_link("etc/b.target.wants/hwprobe-gate@huge.service", "/nowhere/hwprobe-gate@.service");
 
     const char *checks = findings(command);
     assert_jq(checks, "map(.result + \" \" + .subject) | join(\", \")", "fail huge, fail cdua");
