@@ -4,20 +4,20 @@
 
 static void row(struct table *table, json_object *device)
 {
-    table_cell(table, INK_PLAIN, doc_string(device, "id"));
+    table_cell(table, INK_PLAIN, record_id(device));
     table_cell(table, INK_PLAIN, doc_string(device, "kind"));
     table_cell(table, INK_PLAIN, doc_string(device, "name"));
     table_cell(table, INK_PLAIN, PHRASE(phrase_memory, device));
     table_cell(table, INK_PLAIN, doc_string(device, "driver"));
     table_cell(table, INK_PLAIN, PHRASE(phrase_list, device, "apis"));
-    table_cell(table, doc_bool(device, "usable") ? INK_GOOD : INK_BAD, phrase_verdict(device));
+    table_cell(table, accelerator_is_usable(device) ? INK_GOOD : INK_BAD, phrase_verdict(device));
     table_note(table, doc_string(device, "reason"));
     table_note(table, doc_string(device, "hint"));
 }
 
 static int print_devices(const struct cli *cli, json_object *record)
 {
-    json_object *devices = doc_get(record, "accelerators");
+    json_object *devices = profile_devices(record);
 
     if (cli->json)
         return cli_print_json(cli, devices);
@@ -53,7 +53,7 @@ static int run(struct cli *cli)
         return cli_error(cli, r);
     if (cli->arguments.count)
         return print_matches(cli, profile);
-    if (!cli->json && !doc_length(doc_get(profile, "accelerators")))
+    if (!cli->json && !doc_length(profile_devices(profile)))
         cli_say("no accelerators were found");
     return print_devices(cli, profile);
 }

@@ -17,11 +17,11 @@ static bool has_name(const char *text, const char *name)
 static int closeness(const char *no, json_object *device)
 {
     bool is_named = has_name(no, doc_string(device, "vendor")) ||
-                    (has_name(no, "xpu") && doc_is(device, "vendor", "intel"));
+                    (has_name(no, "xpu") && accelerator_is_from(device, "intel"));
 
     DOC_FOREACH (api, doc_get(device, "apis"))
         is_named |= has_name(no, json_object_get_string(api) ?: "");
-    return 4 * has_name(no, doc_string(device, "id")) + 2 * is_named +
+    return 4 * has_name(no, record_id(device)) + 2 * is_named +
            (strstr(no, TEXT("%.3s", doc_string(device, "kind"))) != NULL);
 }
 
@@ -32,8 +32,8 @@ static const char *what_is_lacking(json_object *machine, json_object *mine, cons
     const char *reason = "";
     int best = -1;
 
-    DOC_FOREACH (device, doc_get(mine, "accelerators")) {
-        json_object *whole = doc_at(doc_get(machine, "accelerators"), device_index);
+    DOC_FOREACH (device, profile_devices(mine)) {
+        json_object *whole = doc_at(profile_devices(machine), device_index);
 
         if (!json_object_equal(device, whole) && closeness(no, whole) > best) {
             best = closeness(no, whole);

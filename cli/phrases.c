@@ -61,7 +61,7 @@ const char *phrase_kind(json_object *device)
 
 const char *phrase_verdict(json_object *device)
 {
-    if (!doc_bool(device, "usable"))
+    if (!accelerator_is_usable(device))
         return "not here";
     return doc_bool(device, "asleep") ? "usable, asleep" : "usable";
 }

@@ -27,7 +27,7 @@ static void row(struct table *table, json_object *sensor)
                                                         : "";
     char distance[128] = "";
 
-    table_cell(table, INK_PLAIN, doc_string(sensor, "id"));
+    table_cell(table, INK_PLAIN, record_id(sensor));
     table_cell(table, INK_PLAIN, doc_string(sensor, "label"));
     table_cell(table, INK_PLAIN, temperature ? FORMAT_CELSIUS(temperature) : "");
     table_cell(table, ink_for_heat(state), TEXT("%s%s", state, remark));

@@ -87,7 +87,7 @@ static void print_memory(json_object *profile)
 
 static void print_device(const char *label, json_object *device, json_object *reading)
 {
-    bool usable = doc_bool(device, "usable");
+    bool usable = accelerator_is_usable(device);
     enum ink ink = !usable ? INK_BAD : doc_get(device, "reason") ? INK_WARNING : INK_GOOD;
     char facts[TEXT_SIZE] = "";
 
@@ -105,7 +105,7 @@ static void print_device(const char *label, json_object *device, json_object *re
     add_known(facts, doc_string(device, "target"));
     add_known(facts, text_trim(TEXT("%s %s", doc_string(device, "driver"),
                                     doc_string(device, "driver_version"))));
-    add_known(facts, doc_string(device, "id"));
+    add_known(facts, record_id(device));
     print_detail(INK_DIM, facts);
     print_detail(INK_PLAIN, doc_string(device, "reason"));
     print_detail(INK_PLAIN, doc_string(device, "hint"));
@@ -113,7 +113,7 @@ static void print_device(const char *label, json_object *device, json_object *re
 
 static void print_accelerators(struct cli *cli, json_object *profile)
 {
-    json_object *devices = doc_get(profile, "accelerators");
+    json_object *devices = profile_devices(profile);
     cleanup(record_freep) hwprobe_record *sample = NULL;
 
     /* The rest is worth showing without it. */
@@ -133,8 +133,7 @@ static bool is_of_processor(json_object *sensor)
 {
     static const char *const parts[] = { "cpu",     "gpu",      "core", "pkg", "package",
                                          "k10temp", "zenpower", "tctl", "tdie" };
-    const char *name =
-        text_lower(TEXT("%s %s", doc_string(sensor, "id"), doc_string(sensor, "label")));
+    const char *name = text_lower(TEXT("%s %s", record_id(sensor), doc_string(sensor, "label")));
 
     FOREACH (part, parts)
         if (strstr(name, *part))

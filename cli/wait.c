@@ -13,7 +13,7 @@ static void give_until(struct cli *cli, uint64_t deadline)
     hwprobe_set_timeout(cli->context, deadline == UINT64_MAX ? 0 : MAX(deadline, now + 1) - now);
 }
 
-/* A look that the deadline cuts short is a no, for the last reason that is known. */
+/* A check that the deadline cuts short is a no, for the last reason that is known. */
 static int judge_until(struct cli *cli, uint64_t deadline)
 {
     struct error last = cli->error;

@@ -9,7 +9,6 @@
 #include "daemon/pipeline/runtime.h"
 #include "daemon/settings.h"
 #include "daemon/watch/watch.h"
-#include "model/profile.h"
 #include "monitor/answers.h"
 
 #define STATE_FOLDER "/var/lib/hwprobe"

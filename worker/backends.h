@@ -6,7 +6,7 @@
 
 /* One request about one device. Several threads may each be in a backend with their own. */
 struct query {
-    struct call *call;
+    struct worker_call *call;
     const struct device *device;
     const char *node; /* the device's first */
     unsigned groups;

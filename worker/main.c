@@ -3,7 +3,6 @@
  * requests of monitor/protocol.h on its standard input, a socket, and gives each a thread.
  */
 #include <poll.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -52,7 +51,7 @@ static void send_line(json_object *message)
     pthread_mutex_unlock(&lock);
 }
 
-static bool announce(struct call *call, const char *name, uint64_t usec)
+static bool announce(struct worker_call *call, const char *name, uint64_t usec)
 {
     cleanup(doc_freep) json_object *step = json_object_new_object();
 
@@ -63,7 +62,7 @@ static bool announce(struct call *call, const char *name, uint64_t usec)
     return true;
 }
 
-static int handle_vendor(struct handlers *unused, struct call *call)
+static int handle_vendor(struct handlers *unused, struct worker_call *call)
 {
     json_object *record = doc_get(call->request, "device"), *values = json_object_new_object();
     struct device device = { .driver = drivers_find(record) };
@@ -86,7 +85,7 @@ static int handle_vendor(struct handlers *unused, struct call *call)
 
 static void *answer(void *request)
 {
-    struct call call = { .request = request, .announce = announce };
+    struct worker_call call = { .request = request, .announce = announce };
 
     if (root_open(root_folder, &call.error, &call.root) < 0)
         leave(EXIT_FAILURE);

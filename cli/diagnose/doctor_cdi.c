@@ -48,7 +48,7 @@ static bool is_other_driver(json_object *profile, const char *path, struct error
 {
     const char *version = driver_version_in(path);
 
-    DOC_FOREACH (device, doc_get(profile, "accelerators")) {
+    DOC_FOREACH (device, profile_devices(profile)) {
         const char *running = doc_string(device, "driver_version");
 
         if (version && *running && doc_is(device, "driver", "nvidia") && !streq(version, running))
@@ -59,11 +59,11 @@ static bool is_other_driver(json_object *profile, const char *path, struct error
 
 static bool lacks_a_card(json_object *profile, const struct strv *words, struct error *why)
 {
-    DOC_FOREACH (device, doc_get(profile, "accelerators")) {
+    DOC_FOREACH (device, profile_devices(profile)) {
         const char *node = json_object_get_string(doc_at(doc_get(device, "nodes"), 0)) ?: "";
 
         /* With MIG on, only a card that has instances is listed. */
-        if (doc_bool(device, "usable") && !doc_bool(device, "mig_enabled") &&
+        if (accelerator_is_usable(device) && !doc_bool(device, "mig_enabled") &&
             text_is_numbered(node, "/dev/nvidia") && !strv_contains(words, node))
             return error_set(why, true, "it lacks %s (%s)", doc_string(device, "name"), node);
     }

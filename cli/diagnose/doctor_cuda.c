@@ -42,8 +42,8 @@ struct cuda_trial {
 
 static json_object *find_expected(json_object *profile)
 {
-    DOC_FOREACH (device, doc_get(profile, "accelerators"))
-        if (doc_lists(device, "apis", "cuda"))
+    DOC_FOREACH (device, profile_devices(profile))
+        if (accelerator_has_api(device, "cuda"))
             return device;
     return NULL;
 }
@@ -60,8 +60,7 @@ static void take_device(struct cuda_trial *trial, char *rest)
 static void take_error(struct cuda_trial *trial, char *rest)
 {
     const char *cure = SEE_KERNEL_LOG, *visible = getenv("CUDA_VISIBLE_DEVICES");
-    json_object *mine = doc_find(doc_get(trial->doctor->mine, "accelerators"), "id",
-                                 doc_string(trial->expected, "id"));
+    json_object *mine = records_match(profile_devices(trial->doctor->mine), trial->expected);
     int64_t code = 0;
 
     parse_int(text_next_word(&rest) ?: "", &code);

@@ -11,7 +11,7 @@
 
 #define GATE "hwprobe-gate@"
 #define DEVICE "hwprobe-device@"
-#define KEEPER "hwprobe-gates.service"
+#define GATES_SERVICE "hwprobe-gates.service"
 
 struct search {
     struct strv seen; /* relative paths: the first of a name hides those in later folders */
@@ -99,12 +99,13 @@ static void judge_keeper(struct doctor *doctor, const struct search *search)
 {
     cleanup(answer_clear) struct answer state = { 0 };
 
-    judge_mask(doctor, search, KEEPER);
-    outside_ask(ARGV("systemctl", "is-active", KEEPER), &state);
-    if (!strv_contains(&search->masked, KEEPER) &&
+    judge_mask(doctor, search, GATES_SERVICE);
+    outside_ask(ARGV("systemctl", "is-active", GATES_SERVICE), &state);
+    if (!strv_contains(&search->masked, GATES_SERVICE) &&
         text_has_word("inactive failed activating deactivating", text_trim(state.text)))
-        FIND(doctor, RESULT_FAIL, "The gates are not armed, because " KEEPER " is not running.",
-             "Run `systemctl start " KEEPER "`.", KEEPER);
+        FIND(doctor, RESULT_FAIL,
+             "The gates are not armed, because " GATES_SERVICE " is not running.",
+             "Run `systemctl start " GATES_SERVICE "`.", GATES_SERVICE);
 }
 
 static void judge(struct doctor *doctor, const struct search *search, const struct strv *known)

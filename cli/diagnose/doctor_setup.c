@@ -78,9 +78,9 @@ void check_config(struct doctor *doctor)
 
 static bool has_main_api(json_object *device, json_object *mine)
 {
-    const char *api = json_object_get_string(doc_at(doc_get(device, "apis"), 0));
+    const char *api = accelerator_main_api(device);
 
-    return api && doc_lists(mine, "apis", api);
+    return api && accelerator_has_api(mine, api);
 }
 
 /* The ways in which a container or a scheduler hands out devices. */
@@ -93,21 +93,22 @@ static bool is_withheld(json_object *mine)
 /* Half of a device is a mistake, unless a sibling shows that its shared nodes were passed in. */
 static bool was_given_another(const struct doctor *doctor, json_object *mine)
 {
-    DOC_FOREACH (other, doc_get(doctor->machine, "accelerators"))
-        if (has_main_api(other, doc_at(doc_get(doctor->mine, "accelerators"), other_index)) &&
-            (doc_is(other, "vendor", doc_string(mine, "vendor")) || !doc_bool(mine, "usable")))
+    DOC_FOREACH (other, profile_devices(doctor->machine))
+        if (has_main_api(other, doc_at(profile_devices(doctor->mine), other_index)) &&
+            (accelerator_is_from(other, doc_string(mine, "vendor")) ||
+             !accelerator_is_usable(mine)))
             return true;
     return false;
 }
 
 static void check_device(struct doctor *doctor, json_object *device, json_object *mine)
 {
-    const char *id = doc_string(device, "id");
+    const char *id = record_id(device);
     const char *name = TEXT("%s (%s)", doc_string(device, "name"), id);
     const char *reason = doc_string(mine, "reason");
 
     /* A laptop's NPU without a driver is no failure of the stack; a card we are kept from is. */
-    if (!doc_bool(device, "usable"))
+    if (!accelerator_is_usable(device))
         FIND(doctor, RESULT_WARN, TEXT("%s is not usable on this machine.", name), reason, id);
     else if (is_withheld(mine) && !has_main_api(device, mine) && was_given_another(doctor, mine))
         FIND(doctor, RESULT_SKIP, TEXT("%s was not given to this process.", name), NULL, id);
@@ -125,7 +126,7 @@ static void check_device(struct doctor *doctor, json_object *device, json_object
 
 void check_access(struct doctor *doctor)
 {
-    json_object *devices = doc_get(doctor->machine, "accelerators");
+    json_object *devices = profile_devices(doctor->machine);
 
     if (!doctor_has_profile(doctor))
         return;
@@ -136,7 +137,5 @@ void check_access(struct doctor *doctor)
     if (!doc_length(devices))
         FIND(doctor, RESULT_SKIP, "There is no accelerator.");
     DOC_FOREACH (device, devices)
-        check_device(
-            doctor, device,
-            doc_find(doc_get(doctor->mine, "accelerators"), "id", doc_string(device, "id")));
+        check_device(doctor, device, records_match(profile_devices(doctor->mine), device));
 }

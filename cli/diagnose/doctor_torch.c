@@ -19,7 +19,7 @@ static const struct build {
 static const struct build *build_for(json_object *device)
 {
     FOREACH (build, builds)
-        if (doc_is(device, "vendor", build->vendor) && !doc_is(device, "kind", "ai_card"))
+        if (accelerator_is_from(device, build->vendor) && !doc_is(device, "kind", "ai_card"))
             return build;
     return NULL;
 }
@@ -27,7 +27,7 @@ static const struct build *build_for(json_object *device)
 static void explain_idle(struct doctor *doctor, json_object *advice, json_object *facts)
 {
     json_object *device =
-        doc_find(doc_get(doctor->machine, "accelerators"), "id", doc_string(advice, "device_id"));
+        doc_find(profile_devices(doctor->machine), "id", doc_string(advice, "device_id"));
     const struct build *needed = build_for(device);
     const char *name =
         device ? doc_string(device, "name") : doc_string(doctor->machine, "gpu_name");

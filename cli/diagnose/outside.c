@@ -5,7 +5,6 @@
 #include <signal.h>
 #include <sys/resource.h>
 
-#include "model/config.h"
 #include "util/file.h"
 #include "util/libexec.h"
 #include "util/number.h"

@@ -61,11 +61,10 @@ static void print_cpu(json_object *doc)
 
 static void print_accelerators(json_object *doc)
 {
-    DOC_FOREACH (device, doc_get(doc, "accelerators")) {
+    DOC_FOREACH (device, profile_devices(doc)) {
         char facts[TEXT_SIZE] = "";
 
-        line(doc_string(device, "id"),
-             TEXT("%s: %s", doc_string(device, "name"), phrase_verdict(device)));
+        line(record_id(device), TEXT("%s: %s", doc_string(device, "name"), phrase_verdict(device)));
         add_known(facts, phrase_kind(device));
         add_known(facts, PHRASE(phrase_list, device, "apis"));
         add_known(facts, PHRASE(phrase_memory, device));
@@ -81,7 +80,7 @@ static void print_accelerators(json_object *doc)
     }
     DOC_FOREACH (card, doc_get(doc, "kunlun"))
         line(card_index ? "" : "xpu-smi", doc_string(card, "description"));
-    if (!doc_length(doc_get(doc, "accelerators")) && !doc_length(doc_get(doc, "kunlun")))
+    if (!doc_length(profile_devices(doc)) && !doc_length(doc_get(doc, "kunlun")))
         puts("  none found");
 }
 
@@ -97,7 +96,7 @@ static void print_health(json_object *doc)
 {
     fact(doc, "health", "health", "Health");
     print_findings(doc_get(doc, "health"));
-    DOC_FOREACH (device, doc_get(doc, "accelerators"))
+    DOC_FOREACH (device, profile_devices(doc))
         print_findings(device);
     line("Not checked", PHRASE(phrase_list, doc_get(doc, "health"), "unchecked"));
 }

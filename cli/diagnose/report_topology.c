@@ -86,7 +86,7 @@ void report_topology(struct report *report)
 
     if (!report->root)
         return;
-    DOC_FOREACH (device, doc_get(report->profile, "accelerators"))
+    DOC_FOREACH (device, profile_devices(report->profile))
         add_device(report, devices, &places, doc_string(device, "name"),
                    TEXT("/sys/bus/pci/devices/%s", doc_string(device, "bus_id")));
 
@@ -147,8 +147,8 @@ static bool add_vendor(struct report *report, const char *const *argv)
 
 static bool has_sleeper(const struct report *report, const char *vendor)
 {
-    DOC_FOREACH (device, doc_get(report->profile, "accelerators"))
-        if (doc_is(device, "vendor", vendor) && doc_bool(device, "asleep"))
+    DOC_FOREACH (device, profile_devices(report->profile))
+        if (accelerator_is_from(device, vendor) && doc_bool(device, "asleep"))
             return true;
     return false;
 }

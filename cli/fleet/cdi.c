@@ -23,14 +23,14 @@ static const char *class_of(json_object *device)
 /* NVIDIA's driver and WSL's need the host's libraries in the container too. */
 static bool nodes_are_enough(json_object *device)
 {
-    return !doc_lists(device, "apis", "cuda") && !doc_lists(device, "apis", "dxg") &&
+    return !accelerator_has_api(device, "cuda") && !accelerator_has_api(device, "dxg") &&
            !doc_is(device, "driver", "nvidia") && !doc_is(device, "source", "tegra");
 }
 
 /* The id, as far as a name can hold it. A bad or repeated name would void the whole spec. */
 static void name_device(json_object *device, json_object *taken, char name[TEXT_SIZE])
 {
-    const char *id = doc_string(device, "id");
+    const char *id = record_id(device);
     char *stem = TEXT("%s%.200s", isalpha((unsigned char)*id) ? "" : "id-", id);
     size_t length = strlen(stem);
 
@@ -91,8 +91,8 @@ int cdi_make_spec(json_object *profile, const char *class, json_object **ret_spe
     cleanup(doc_freep) json_object *all_nodes = json_object_new_array(), *spec = NULL;
     int r = 0;
 
-    DOC_FOREACH (device, doc_get(profile, "accelerators"))
-        if (doc_bool(device, "usable") && streq(class_of(device), class) &&
+    DOC_FOREACH (device, profile_devices(profile))
+        if (accelerator_is_usable(device) && streq(class_of(device), class) &&
             nodes_are_enough(device))
             keep_error(&r, add_device(device, entries, all_nodes));
     if (r == 0 && doc_length(entries)) {

@@ -56,11 +56,11 @@ static bool is_plain_node(const char *path)
 
 static const char *why_left_out(json_object *device)
 {
-    if (!doc_bool(device, "usable"))
+    if (!accelerator_is_usable(device))
         return "it is not usable";
     /* Its line would have the wrong flag, or a node that all the cards share. */
     if (accelerator_is_gpu(device) && doc_get(device, "reason") &&
-        !doc_lists(device, "apis", "cuda") && !doc_lists(device, "apis", "rocm"))
+        !accelerator_has_api(device, "cuda") && !accelerator_has_api(device, "rocm"))
         return "it is not ready to compute";
     if (doc_bool(device, "mig_enabled"))
         return "its MIG instances need AutoDetect=nvml";
@@ -109,7 +109,7 @@ static void put_links(FILE *out, json_object *devices, json_object *device)
         if (!accelerator_is_gpu(other))
             continue;
         fprintf(out, "%s%d", separator,
-                other == device ? -1 : doc_lists(device, "peers", doc_string(other, "id")));
+                other == device ? -1 : doc_lists(device, "peers", record_id(other)));
         separator = ",";
     }
 }
@@ -117,10 +117,10 @@ static void put_links(FILE *out, json_object *devices, json_object *device)
 /* With no flag Slurm sets every vendor's variable, and two of them filter AMD's cards twice. */
 static const char *flag_of(json_object *device)
 {
-    return doc_lists(device, "apis", "cuda")   ? "nvidia_gpu_env"
-           : doc_lists(device, "apis", "rocm") ? "amd_gpu_env"
-           : doc_is(device, "vendor", "intel") ? "intel_gpu_env"
-                                               : "no_gpu_env";
+    return accelerator_has_api(device, "cuda")    ? "nvidia_gpu_env"
+           : accelerator_has_api(device, "rocm")  ? "amd_gpu_env"
+           : accelerator_is_from(device, "intel") ? "intel_gpu_env"
+                                                  : "no_gpu_env";
 }
 
 static void put_devices(FILE *out, json_object *profile, json_object *devices)
@@ -169,11 +169,11 @@ int export_gres(const struct export *export)
     cleanup(doc_freep) json_object *devices = json_object_new_array();
     int r = 0;
 
-    DOC_FOREACH (device, doc_get(export->profile, "accelerators")) {
+    DOC_FOREACH (device, profile_devices(export->profile)) {
         const char *why = why_left_out(device), *reason = doc_string(device, "reason");
 
         if (why)
-            fprintf(export->out, "# %s is left out: %s.%s%s\n", doc_string(device, "id"), why,
+            fprintf(export->out, "# %s is left out: %s.%s%s\n", record_id(device), why,
                     *reason ? " " : "", reason);
         else
             keep_error(&r, doc_append(devices, json_object_get(device)));

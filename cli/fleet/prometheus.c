@@ -185,7 +185,7 @@ int export_prometheus(const struct export *export)
     cleanup(doc_freep) json_object *findings = health_list_findings(export->profile);
     json_object *const records[] = {
         [MACHINE] = machine,
-        [ACCELERATORS] = doc_get(export->profile, "accelerators"),
+        [ACCELERATORS] = profile_devices(export->profile),
         [FINDINGS] = findings,
         [SENSORS] = export->sensors,
     };

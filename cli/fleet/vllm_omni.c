@@ -18,9 +18,9 @@ static int rename_cuda_devices(json_object *profile)
 {
     int r = 0;
 
-    DOC_FOREACH (device, doc_get(profile, "accelerators"))
-        if (doc_is(device, "vendor", "nvidia") &&
-            (doc_lists(device, "apis", "cuda") || doc_is(device, "source", "tegra")))
+    DOC_FOREACH (device, profile_devices(profile))
+        if (accelerator_is_from(device, "nvidia") &&
+            (accelerator_has_api(device, "cuda") || doc_is(device, "source", "tegra")))
             keep_error(&r, doc_set_string(device, "kind", "gpu_discrete"));
     return r;
 }

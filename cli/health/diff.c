@@ -56,7 +56,7 @@ static bool follows_from_others(const struct key *key, json_object *record)
     if (streq(key->name, "name"))
         return doc_get(record, "pci_id");
     return key->members == accelerator_keys ||
-           (doc_length(doc_get(record, "accelerators")) &&
+           (doc_length(profile_devices(record)) &&
             (startswith(key->name, "gpu_") || startswith(key->name, "supports_")));
 }
 
@@ -77,17 +77,17 @@ static int compare(json_object *changes, const char *subject, const struct key *
 
 static int compare_profiles(json_object *changes, json_object *old, json_object *new)
 {
-    json_object *before = doc_get(old, "accelerators"), *after = doc_get(new, "accelerators");
+    json_object *before = profile_devices(old), *after = profile_devices(new);
     int r = changes ? compare(changes, "machine", profile_keys, old, new) : -ENOMEM;
 
     DOC_FOREACH (device, before) {
-        const char *id = doc_string(device, "id");
+        const char *id = record_id(device);
 
         keep_error(&r, compare(changes, id, accelerator_keys, device, doc_find(after, "id", id)));
     }
     DOC_FOREACH (device, after)
-        if (!doc_find(before, "id", doc_string(device, "id")))
-            keep_error(&r, compare(changes, doc_string(device, "id"), NULL, NULL, device));
+        if (!records_match(before, device))
+            keep_error(&r, compare(changes, record_id(device), NULL, NULL, device));
     return r;
 }
 

@@ -41,8 +41,7 @@ static const char *format_since(int64_t usec, char buffer[TEXT_SIZE])
 static void print_finding(json_object *profile, json_object *finding)
 {
     const char *subject = doc_string(finding, "subject");
-    const char *name =
-        doc_string(doc_find(doc_get(profile, "accelerators"), "id", subject), "name");
+    const char *name = doc_string(doc_find(profile_devices(profile), "id", subject), "name");
     int64_t count = doc_int(finding, "count");
     enum health health = health_of_finding(finding);
 
@@ -68,23 +67,23 @@ static void print_gaps(json_object *profile)
                 meaning = gap->meaning;
         printf("%sNot checked: %s.\n", word_index ? "" : "\n", meaning);
     }
-    DOC_FOREACH (device, doc_get(profile, "accelerators"))
+    DOC_FOREACH (device, profile_devices(profile))
         if (doc_bool(device, "asleep"))
-            printf("Not checked now: %s, which is asleep.\n", doc_string(device, "id"));
+            printf("Not checked now: %s, which is asleep.\n", record_id(device));
 }
 
 static size_t count_devices(json_object *profile, enum health health)
 {
     size_t count = 0;
 
-    DOC_FOREACH (device, doc_get(profile, "accelerators"))
+    DOC_FOREACH (device, profile_devices(profile))
         count += health_of(device) == health;
     return count;
 }
 
 static const char *headline(json_object *profile, json_object *findings, char buffer[TEXT_SIZE])
 {
-    size_t count = doc_length(doc_get(profile, "accelerators"));
+    size_t count = doc_length(profile_devices(profile));
 
     if (*summary_of_faults(findings, buffer))
         return buffer;
@@ -103,9 +102,9 @@ static const char *name_silent_devices(json_object *profile, char buffer[TEXT_SI
 {
     char ids[TEXT_SIZE] = "";
 
-    DOC_FOREACH (device, doc_get(profile, "accelerators"))
+    DOC_FOREACH (device, profile_devices(profile))
         if (doc_bool(device, "silent"))
-            text_append(ids, sizeof ids, ", ", doc_string(device, "id"));
+            text_append(ids, sizeof ids, ", ", record_id(device));
     return text_format(buffer, TEXT_SIZE, "no answer from %s", ids);
 }
 

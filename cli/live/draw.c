@@ -84,8 +84,8 @@ static void draw_charts(const struct screen_layout *layout, int row, const struc
 static void draw_identity(const struct screen_layout *layout, int row, int index,
                           json_object *device)
 {
-    const char *health = doc_string(device, "health"), *id = doc_string(device, "id");
-    bool usable = doc_bool(device, "usable"), unwell = *health && !streq(health, "ok");
+    const char *health = doc_string(device, "health"), *id = record_id(device);
+    bool usable = accelerator_is_usable(device), unwell = *health && !streq(health, "ok");
     const char *verdict = unwell ? health : usable ? "usable" : phrase_verdict(device);
     enum ink ink = !usable || streq(health, "failed") ? INK_BAD : unwell ? INK_WARNING : INK_GOOD;
     const char *name = doc_string(device, "name");
@@ -145,7 +145,7 @@ static int draw_device(const struct screen_layout *layout, int row, const struct
     const struct history *history = &view->histories[index];
 
     draw_identity(layout, row, index, device);
-    if (!doc_bool(device, "usable") && !has_values(reading)) {
+    if (!accelerator_is_usable(device) && !has_values(reading)) {
         terminal_put(row, layout->bar, layout->size.columns, INK_PLAIN,
                      doc_string(device, "reason"));
         return row + 2 + (layout->device_health_rows > 0);

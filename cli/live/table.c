@@ -24,7 +24,7 @@ static void device_row(struct table *table, json_object *row)
 {
     json_object *reading = doc_get(row, "reading"), *device = doc_get(row, "device");
 
-    cell(table, doc_string(device, "id"));
+    cell(table, record_id(device));
     cell(table, PHRASE(words_number, reading, "busy_percent", "%"));
     cell(table, PHRASE(words_memory, reading, device));
     cell(table, PHRASE(words_heat, reading));
@@ -41,7 +41,7 @@ static void process_row(struct table *table, json_object *row)
 {
     json_object *process = doc_get(row, "process");
 
-    cell(table, doc_string(doc_get(row, "device"), "id"));
+    cell(table, record_id(doc_get(row, "device")));
     cell(table, PHRASE(words_number, process, "pid", ""));
     cell(table, PHRASE(words_number, process, "busy_percent", "%"));
     cell(table, doc_get(process, "mem_bytes") ? FORMAT_SIZE(doc_int(process, "mem_bytes")) : "");
@@ -56,7 +56,7 @@ int readings_print(json_object *readings, json_object *devices)
     int r = 0;
 
     DOC_FOREACH (reading, readings) {
-        json_object *device = doc_find(devices, "id", doc_string(reading, "id"));
+        json_object *device = records_match(devices, reading);
 
         keep_error(&r, add_row(rows, "reading", reading, device));
         DOC_FOREACH (process, doc_get(reading, "processes"))

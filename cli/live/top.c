@@ -50,10 +50,9 @@ static int print_samples(struct top *top)
         cli_say_warnings(cli);
 
         const char *json = cli->json ? doc_format(view->readings) : "";
-        int r = !json ? -ENOMEM
-                : cli->json
-                    ? 0
-                    : readings_print(view->readings, doc_get(view->profile, "accelerators"));
+        int r = !json       ? -ENOMEM
+                : cli->json ? 0
+                            : readings_print(view->readings, profile_devices(view->profile));
         /* main() reports a broken stdout. */
         if (r < 0 || puts(json) < 0 || fflush(stdout) != 0 || !top->samples_left)
             return r;

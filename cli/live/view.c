@@ -24,7 +24,7 @@ int view_load_profile(struct view *view)
 
 json_object *view_device(const struct view *view, json_object *reading)
 {
-    return doc_find(doc_get(view->profile, "accelerators"), "id", doc_string(reading, "id"));
+    return records_match(profile_devices(view->profile), reading);
 }
 
 static void push(int16_t *series, bool known, int64_t percent)
@@ -37,7 +37,7 @@ static void extend(const struct view *view, json_object *reading, struct history
 {
     int64_t size = memory_size(reading, view_device(view, reading));
 
-    TEXT_COPY(history->id, doc_string(reading, "id"));
+    TEXT_COPY(history->id, record_id(reading));
     for (size_t i = 0; i < HISTORY_LENGTH; i++)
         history->load[i] = history->memory[i] = UNKNOWN_PERCENT;
     for (size_t i = 0; i < doc_length(view->readings); i++)

@@ -9,7 +9,7 @@
 #define LEAST_PAUSE_USEC (10 * USEC_PER_MSEC)
 #define MOST_PAUSE_USEC (250 * USEC_PER_MSEC)
 
-/* Pausing this many times as long as a look took holds its cost to 2% of a CPU. */
+/* Pausing this many times as long as a scan took holds its cost to 2% of a CPU. */
 enum { PAUSE_PER_SCAN = 50 };
 
 /* Counted as in proc(5). */

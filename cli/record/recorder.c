@@ -61,7 +61,7 @@ static json_object *list_sensors(const struct recorder *recorder)
         hwprobe_get_sensors(recorder->cli->context, &daemons);
 
     DOC_FOREACH (sensor, doc_get(record_doc(daemons), "sensors")) {
-        json_object *own = doc_find(list, "id", doc_string(sensor, "id"));
+        json_object *own = records_match(list, sensor);
 
         if (!own)
             doc_append(list, json_object_get(sensor));

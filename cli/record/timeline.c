@@ -47,7 +47,7 @@ static void add_reading(struct timeline *timeline, json_object *reading)
 {
     READING_METRIC_FOREACH (metric)
         if (metric->track && doc_get(reading, metric->key))
-            count_known(timeline, TEXT("%s %s", doc_string(reading, "id"), metric->track),
+            count_known(timeline, TEXT("%s %s", record_id(reading), metric->track),
                         metric->track_unit,
                         doc_int(reading, metric->key) * 1000 / metric->per_track_unit);
 }
@@ -96,7 +96,7 @@ static void add_row(struct timeline *timeline, const char *id)
 
 static void add_sensor(struct timeline *timeline, json_object *sensor, json_object *readings)
 {
-    const char *id = doc_string(sensor, "id");
+    const char *id = record_id(sensor);
     const char *device = doc_get(sensor, "accelerator") ? doc_string(sensor, "accelerator") : id;
     int64_t temperature = doc_int(sensor, "temp_mc");
 

@@ -30,12 +30,12 @@ static int name_devices(struct cli *cli, json_object *mine, struct candidates *c
 static bool can_serve(json_object *device, json_object *on_machine, json_object *reading,
                       struct error *why)
 {
-    const char *main_api = json_object_get_string(doc_at(doc_get(on_machine, "apis"), 0));
-    const char *id = doc_string(device, "id");
+    const char *main_api = accelerator_main_api(on_machine);
+    const char *id = record_id(device);
 
     if (doc_get(device, "hidden_by"))
         error_format(why, "%s hides %s", doc_string(device, "hidden_by"), id);
-    else if (!doc_bool(device, "usable") || (main_api && !doc_lists(device, "apis", main_api)))
+    else if (!accelerator_is_usable(device) || (main_api && !accelerator_has_api(device, main_api)))
         error_format(why, "%s cannot be used. %s", id, doc_string(device, "reason"));
     else if (doc_is(device, "health", "failed"))
         error_format(why, "%s has failed; see: hwprobectl health", id);
@@ -61,8 +61,8 @@ static int take_readings(struct cli *cli, json_object *machine, struct candidate
 static int select_devices(struct cli *cli, const struct terms *selector, json_object *machine,
                           struct candidates *candidates)
 {
-    json_object *all = doc_get(candidates->profile, "accelerators");
-    json_object *on_machine = doc_get(machine, "accelerators");
+    json_object *all = profile_devices(candidates->profile);
+    json_object *on_machine = profile_devices(machine);
     cleanup(doc_freep) json_object *matches = NULL;
 
     /* As the machine has them, so that a match which the caller cannot use is told as such. */
@@ -72,8 +72,8 @@ static int select_devices(struct cli *cli, const struct terms *selector, json_ob
 
     r = (candidates->devices = json_object_new_array()) ? 0 : -ENOMEM;
     DOC_FOREACH (match, matches) {
-        json_object *device = doc_find(all, "id", doc_string(match, "id"));
-        json_object *reading = doc_find(candidates->readings, "id", doc_string(match, "id"));
+        json_object *device = records_match(all, match);
+        json_object *reading = records_match(candidates->readings, match);
 
         if (!can_serve(device, match, reading, &candidates->why))
             continue;
@@ -81,7 +81,7 @@ static int select_devices(struct cli *cli, const struct terms *selector, json_ob
             keep_error(&r, doc_append(candidates->devices, json_object_get(device)));
         else
             error_format(&candidates->why, "%s does not match for this process. %s",
-                         doc_string(device, "id"), doc_string(device, "reason"));
+                         record_id(device), doc_string(device, "reason"));
     }
     return r;
 }
@@ -117,5 +117,5 @@ const char *candidates_claim_name(json_object *device)
     const char *name = json_object_get_string(doc_at(doc_get(device, "runtime_names"), 0));
 
     /* Jobs that a scheduler gave different instances of one card are not in each other's way. */
-    return name && startswith(name, "MIG-") ? name : doc_string(device, "id");
+    return name && startswith(name, "MIG-") ? name : record_id(device);
 }

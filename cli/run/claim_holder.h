@@ -11,7 +11,7 @@
 /* Keeps a copy of `fd` open until this process has ended, whatever program it becomes. */
 int claim_holder_start(int fd);
 
-/* Whether the process has ended, so that its keeper is about to let go. */
+/* Whether the process has ended, so that the holder of its claim is about to let go. */
 bool process_has_ended(pid_t pid);
 
 /* Whether it is this process or one above it. */

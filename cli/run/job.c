@@ -49,7 +49,8 @@ static pid_t holder_of(const struct job *job, json_object *device)
     return claims_holder(job->claims, candidates_claim_name(device));
 }
 
-/* A keeper lets go a moment after its command has ended, and the next `run` may be quicker. */
+/* The holder of a claim lets go a moment after its command has ended, and the next `run` may be
+ * quicker. */
 static void await_claim_holders(const struct job *job)
 {
     uint64_t deadline = now_usec(CLOCK_MONOTONIC) + LET_GO_USEC;
@@ -131,7 +132,7 @@ const char *job_describe_lack(const struct job *job, struct error *words)
 
         if (holder)
             text_append(holders, sizeof holders, ", ",
-                        TEXT("%s is claimed by process %d", doc_string(device, "id"), (int)holder));
+                        TEXT("%s is claimed by process %d", record_id(device), (int)holder));
     }
     if (matching < job->count)
         error_format(words, "too few devices match (%zu of %zu)%s%s", matching, job->count,
@@ -150,8 +151,7 @@ static bool waits_for_itself(const struct job *job)
 
     /* The pid alone could be that of a process in another container. */
     DOC_FOREACH (device, job->candidates.devices)
-        own += strstr(inherited, doc_string(device, "id")) &&
-               process_is_ancestor(holder_of(job, device));
+        own += strstr(inherited, record_id(device)) && process_is_ancestor(holder_of(job, device));
     return own && doc_length(job->candidates.devices) - own < job->count;
 }
 

@@ -41,7 +41,7 @@ static int64_t free_bytes(json_object *device, json_object *reading)
 
 static struct pick_candidate weigh(json_object *device, size_t place, json_object *readings)
 {
-    json_object *reading = doc_find(readings, "id", doc_string(device, "id"));
+    json_object *reading = records_match(readings, device);
 
     int64_t bytes = free_bytes(device, reading);
 
@@ -75,11 +75,11 @@ static int best_first(const void *first, const void *second)
 
 static uint8_t closeness(json_object *a, json_object *b)
 {
-    if (!doc_is(a, "vendor", doc_string(b, "vendor")) ||
+    if (!accelerator_is_from(a, doc_string(b, "vendor")) ||
         !json_object_equal(doc_at(doc_get(a, "apis"), 0), doc_at(doc_get(b, "apis"), 0)))
         return 0;
 
-    bool linked = doc_lists(a, "peers", doc_string(b, "id"));
+    bool linked = doc_lists(a, "peers", record_id(b));
     bool same_node = doc_get(a, "numa_node") &&
                      json_object_equal(doc_get(a, "numa_node"), doc_get(b, "numa_node"));
     return SAME_RUNTIME + linked * LINKED + same_node * SAME_NODE;

@@ -164,7 +164,7 @@ int scrub_devices(json_object *profile, json_object **answers)
     cleanup(doc_freep) json_object *aliases = json_object_new_array();
     int r = 0;
 
-    DOC_FOREACH (device, doc_get(profile, "accelerators")) {
+    DOC_FOREACH (device, profile_devices(profile)) {
         const char *real = doc_string(device, "uuid");
         json_object *record = *real ? json_object_new_object() : NULL;
 
@@ -176,7 +176,7 @@ int scrub_devices(json_object *profile, json_object **answers)
             strlen(real) > strlen(UUID_SHAPE) ? "GPU-00000000-0000-0000-0000-%012zx" : "GPU-%016zx",
             device_index + 1);
         keep_error(&r, doc_set_string(device, "uuid", alias));
-        keep_error(&r, doc_set_string(record, "id", doc_string(device, "id")));
+        keep_error(&r, doc_set_string(record, "id", record_id(device)));
         keep_error(&r, doc_set_string(record, "uuid", alias));
         keep_error(&r, doc_append(aliases, record));
     }

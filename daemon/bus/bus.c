@@ -110,7 +110,7 @@ static void start_serving(struct bus *bus)
         return;
     }
     log_line(LOG_INFO, "Ready. Class: %s; accelerators: %zu; sensors: %zu.",
-             doc_string(profile, "hardware_class"), doc_length(doc_get(profile, "accelerators")),
+             doc_string(profile, "hardware_class"), doc_length(profile_devices(profile)),
              doc_length(sensors));
     sd_notify(false, "READY=1");
 }

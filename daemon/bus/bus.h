@@ -1,4 +1,4 @@
-/* The connection to the bus, which is the pipeline's audience. It only answers and passes on. */
+/* The connection to the bus, which the publisher calls back. It only answers and passes on. */
 #pragma once
 
 #include "daemon/bus/devices.h"
@@ -11,7 +11,7 @@ struct bus {
     bool has_backlog;
 };
 
-/* It logs its own failure. The name is taken with the first edition. */
+/* It logs its own failure. The name is taken with the first profile. */
 int bus_connect(struct bus *bus, struct pipeline *pipeline);
 void bus_clear(struct bus *bus);
 

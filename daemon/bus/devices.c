@@ -8,7 +8,7 @@
 
 static int path_of(json_object *device, char **ret_path)
 {
-    return sd_bus_path_encode(BUS_DEVICES_PATH, doc_string(device, "id"), ret_path);
+    return sd_bus_path_encode(BUS_DEVICES_PATH, record_id(device), ret_path);
 }
 
 /* sd-bus looks each object up several times, also when it lists them all. */
@@ -20,8 +20,8 @@ static json_object *index_of(struct device_objects *objects)
     if (objects->indexed == profile)
         return objects->by_id;
     doc_replace(&objects->by_id, json_object_new_object());
-    DOC_FOREACH (device, doc_get(profile, "accelerators"))
-        keep_error(&r, doc_set(objects->by_id, doc_string(device, "id"), json_object_get(device)));
+    DOC_FOREACH (device, profile_devices(profile))
+        keep_error(&r, doc_set(objects->by_id, record_id(device), json_object_get(device)));
     doc_replace(&objects->indexed, r < 0 ? NULL : json_object_get(profile));
     return objects->by_id;
 }
@@ -45,7 +45,7 @@ static json_object *new_environment(json_object *device)
 {
     cleanup(strv_clear) struct strv variables = { 0 };
 
-    if (doc_bool(device, "usable") && environment_for_one(device, &variables) < 0)
+    if (accelerator_is_usable(device) && environment_for_one(device, &variables) < 0)
         return NULL;
     return doc_new_strings(&variables);
 }
@@ -67,7 +67,7 @@ static int get_property(sd_bus *bus, const char *path, const char *interface, co
         if (streq(name, property->name))
             return sd_bus_message_append_basic(reply, 's', doc_string(device, property->key));
     if (streq(name, "Usable"))
-        return sd_bus_message_append(reply, "b", doc_bool(device, "usable"));
+        return sd_bus_message_append(reply, "b", accelerator_is_usable(device));
     if (streq(name, "Default"))
         return sd_bus_message_append(reply, "b", is_default(device));
     if (streq(name, "Facts"))
@@ -108,7 +108,7 @@ static int list_objects(sd_bus *bus, const char *prefix, void *userdata, char **
                         sd_bus_error *error)
 {
     json_object *devices =
-        doc_get(((struct device_objects *)userdata)->publication->stable, "accelerators");
+        profile_devices(((struct device_objects *)userdata)->publication->stable);
     struct strv paths = { calloc(doc_length(devices) + 1, sizeof(char *)) };
     int r = paths.items ? 0 : -ENOMEM;
 
@@ -150,7 +150,7 @@ static int signal_change(sd_bus *bus, const char *path, json_object *old, json_o
     FOREACH (property, plain_properties)
         if (!doc_is(old, property->key, doc_string(new, property->key)))
             *next++ = property->name;
-    if (doc_bool(old, "usable") != doc_bool(new, "usable"))
+    if (accelerator_is_usable(old) != accelerator_is_usable(new))
         *next++ = "Usable";
     if (is_default(old) != is_default(new))
         *next++ = "Default";
@@ -181,15 +181,15 @@ int devices_signal_changes(struct device_objects *objects, const struct publicat
 
     /* sd-bus looks an object up to say that it has gone. */
     objects->publication = before;
-    DOC_FOREACH (device, doc_get(before->stable, "accelerators"))
-        if (!profile_find_device(now->stable, doc_string(device, "id")))
+    DOC_FOREACH (device, profile_devices(before->stable))
+        if (!profile_find_device(now->stable, record_id(device)))
             keep_error(&r, signal_device(objects->bus, device, NULL));
     objects->publication = now;
 
-    DOC_FOREACH (device, doc_get(now->stable, "accelerators"))
-        keep_error(&r, signal_device(objects->bus,
-                                     profile_find_device(before->stable, doc_string(device, "id")),
-                                     device));
+    DOC_FOREACH (device, profile_devices(now->stable))
+        keep_error(&r,
+                   signal_device(objects->bus,
+                                 profile_find_device(before->stable, record_id(device)), device));
     return r;
 }
 

@@ -32,7 +32,7 @@ static int get_property(sd_bus *bus, const char *path, const char *interface, co
     if (streq(name, "Profile"))
         return encode_record(reply, profile_keys, now->stable);
     if (streq(name, "Accelerators"))
-        return encode_records(reply, accelerator_keys, doc_get(now->stable, "accelerators"));
+        return encode_records(reply, accelerator_keys, profile_devices(now->stable));
     if (streq(name, "Tags"))
         return encode_strings(reply, doc_get(now->stable, "tags"));
     if (streq(name, "KnownTags"))
@@ -97,7 +97,7 @@ static int check(sd_bus_message *call, void *userdata, sd_bus_error *error)
 
 static int find(sd_bus_message *call, void *userdata, sd_bus_error *error)
 {
-    json_object *devices = doc_get(publisher_of(userdata)->current.profile, "accelerators");
+    json_object *devices = profile_devices(publisher_of(userdata)->current.profile);
     cleanup(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
     cleanup(terms_clear) struct terms selector = { 0 };
     cleanup(doc_freep) json_object *matches = NULL;
@@ -227,8 +227,7 @@ int object_signal_changes(struct object *object, const struct publication *befor
         json_object *old, *new;
     } values[] = {
         { "Profile", before->stable, now->stable },
-        { "Accelerators", doc_get(before->stable, "accelerators"),
-          doc_get(now->stable, "accelerators") },
+        { "Accelerators", profile_devices(before->stable), profile_devices(now->stable) },
         { "HardwareClass", doc_get(before->stable, "hardware_class"),
           doc_get(now->stable, "hardware_class") },
         { "ThermalState", doc_get(before->profile, "thermal_state"),

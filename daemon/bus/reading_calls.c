@@ -48,8 +48,7 @@ int reading_calls_get(struct reading_calls *calls, struct pipeline *pipeline,
     json_object *profile = pipeline->publisher.current.profile;
     json_object *readings = calls->served;
 
-    if (!readings &&
-        (profile_is_override(profile) || !doc_length(doc_get(profile, "accelerators")))) {
+    if (!readings && (profile_is_override(profile) || !doc_length(profile_devices(profile)))) {
         doc_replace(&calls->blank, view_readings(NULL, profile));
         if (!(readings = calls->blank))
             return -ENOMEM;

@@ -1,6 +1,7 @@
 /*
- * Follows the kernel's log into the ledger: through hwprobe-klog's socket, or failing that from
- * /dev/kmsg, which the daemon's own unit may not open; in a snapshot, from that file as it grows.
+ * Follows the kernel's log into the health state: through hwprobe-klog's socket, or failing that
+ * from /dev/kmsg, which the daemon's own unit may not open; in a snapshot, from that file as it
+ * grows.
  */
 #pragma once
 
@@ -15,7 +16,7 @@ struct kmsg_reader {
     struct kmsg_stream *stream; /* NULL while it does not follow */
     enum { FROM_SOCKET, FROM_DEVICE, FROM_FILE } kind;
     bool is_reading_back;
-    struct log_mark taken; /* what the ledger had when the stream was opened */
+    struct log_mark taken; /* what the health state had when the stream was opened */
     sd_event_source *source;
     sd_event_source *file_watch;
     sd_event_source *turn_timer; /* for the rest of a flood */

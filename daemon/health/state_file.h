@@ -1,4 +1,5 @@
-/* Keeps the ledger in the state folder. Whatever goes wrong with that costs a warning, no more. */
+/* Keeps the health state in the state folder. Whatever goes wrong with that costs a warning, no
+ * more. */
 #pragma once
 
 #include "health/health_state.h"

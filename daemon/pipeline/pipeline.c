@@ -1,7 +1,6 @@
 #include "daemon/pipeline/pipeline.h"
 
 #include "daemon/log.h"
-#include "model/profile.h"
 #include "monitor/views.h"
 
 /* How long a change waits for samples, so that a device and its temperature are one change. */

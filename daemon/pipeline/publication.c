@@ -1,7 +1,6 @@
 #include "daemon/pipeline/publication.h"
 
 #include "model/profile.h"
-#include "model/tags.h"
 #include "monitor/views.h"
 
 void publication_clear(struct publication *publication)

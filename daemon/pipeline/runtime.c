@@ -79,9 +79,9 @@ static void write_tags(struct writing *writing, json_object *profile)
 /* A loaded profile can hold any id. */
 static bool has_file(json_object *device)
 {
-    const char *id = doc_string(device, "id");
+    const char *id = record_id(device);
 
-    return doc_bool(device, "usable") && *id && *id != '.' && !strchr(id, '/') &&
+    return accelerator_is_usable(device) && *id && *id != '.' && !strchr(id, '/') &&
            strlen(id) < NAME_MAX - 16;
 }
 
@@ -98,7 +98,7 @@ static char *format_device(json_object *device, unsigned runtimes)
 
 static void write_device(struct writing *writing, json_object *device, char *text_to_free)
 {
-    const char *name = TEXT("devices/%s", doc_string(device, "id"));
+    const char *name = TEXT("devices/%s", record_id(device));
     cleanup(freep) char *old = NULL, *text = text_to_free;
     struct error unused;
 
@@ -109,7 +109,7 @@ static void write_device(struct writing *writing, json_object *device, char *tex
 static void write_devices(struct writing *writing, json_object *profile)
 {
     cleanup(strv_clear) struct strv present = { 0 };
-    json_object *devices = doc_get(profile, "accelerators");
+    json_object *devices = profile_devices(profile);
     unsigned runtimes = visible_names_runtimes(devices);
 
     note(writing, file_make_folders(path_of(writing, "devices")));
@@ -149,8 +149,8 @@ bool runtime_is_whole(const char *folder, json_object *profile)
     DOC_FOREACH (tag, doc_get(profile, "tags"))
         if (!is_there(folder, TEXT("tags/%s", json_object_get_string(tag))))
             return false;
-    DOC_FOREACH (device, doc_get(profile, "accelerators"))
-        if (has_file(device) && !is_there(folder, TEXT("devices/%s", doc_string(device, "id"))))
+    DOC_FOREACH (device, profile_devices(profile))
+        if (has_file(device) && !is_there(folder, TEXT("devices/%s", record_id(device))))
             return false;
     return is_there(folder, "profile.json") && is_there(folder, "env");
 }

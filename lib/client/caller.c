@@ -126,7 +126,7 @@ static int apply_variables(struct root *root, json_object *view)
     cleanup(visibles_clear) struct visibles all = { 0 };
 
     int r = visibles_list(root, view, true, &all);
-    DOC_FOREACH (device, doc_get(view, "accelerators"))
+    DOC_FOREACH (device, profile_devices(view))
         if (r == 0 && visibles_hiding(&all, device))
             r = hide(device, visibles_hiding(&all, device));
     return r;
@@ -190,7 +190,7 @@ int caller_view(json_object *profile, json_object **ret_profile)
 
     /* In a sandbox that hides /proc and /sys there is none, and the rest still holds. */
     root_open(NULL, &unused, &root);
-    DOC_FOREACH (device, doc_get(view, "accelerators"))
+    DOC_FOREACH (device, profile_devices(view))
         keep_error(&r, check_device(device));
     if (r == 0 && visibles_are_narrowed())
         r = apply_variables(root, view);

@@ -153,8 +153,8 @@ int hwprobe_select(hwprobe *probe, const hwprobe_record *profile, const char *se
         (count = readings_for_terms(probe, record_doc(profile), terms.needs, &readings)) < 0)
         why = probe->error;
     if (count >= 0)
-        count = selector_select(&terms, doc_get(record_doc(profile), "accelerators"), readings,
-                                &why, &matches);
+        count =
+            selector_select(&terms, profile_devices(record_doc(profile)), readings, &why, &matches);
     if (count >= 0)
         keep_error(&count, answer_with_list(probe, "accelerators", matches, ret_matches));
     if (count <= 0)

@@ -31,7 +31,7 @@ static int fill_in(json_object *readings, json_object *others)
     int r = 0;
 
     DOC_FOREACH (reading, readings) {
-        json_object *other = doc_find(others, "id", doc_string(reading, "id"));
+        json_object *other = records_match(others, reading);
 
         if (!other)
             continue;
@@ -106,7 +106,7 @@ static bool daemon_has_read(hwprobe *context, json_object **ret_readings)
 int readings_take(hwprobe *context, json_object *profile, unsigned flags,
                   json_object **ret_readings)
 {
-    json_object *devices = doc_get(profile, "accelerators");
+    json_object *devices = profile_devices(profile);
     cleanup(doc_freep) json_object *readings = view_readings(NULL, profile), *values = NULL;
     bool processes = flags & HWPROBE_READ_PROCESSES, quick = flags & HWPROBE_READ_QUICK;
     int r = readings ? 0 : -ENOMEM;

@@ -121,7 +121,7 @@ const struct driver *drivers_find(json_object *device)
     const struct driver *by_module = NULL, *by_kind = NULL;
 
     DRIVER_FOREACH (driver) {
-        if (!doc_is(device, "vendor", driver->vendor))
+        if (!accelerator_is_from(device, driver->vendor))
             continue;
         if (doc_is(device, "id", driver->fixed_id))
             return driver;

@@ -24,6 +24,6 @@ struct drm_clients {
     int64_t newest_pid;
 };
 
-/* A zeroed census has not looked yet. */
+/* A zeroed one is empty. */
 int drm_clients_take(struct drm_clients *clients, struct root *root);
 void drm_clients_clear(struct drm_clients *clients);

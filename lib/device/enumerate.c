@@ -110,7 +110,7 @@ static void recall(struct scan *scan, struct device *device)
         device_read_sources(device, known);
     pm_refresh(scan->root, device->path, &device->pm);
     device->left_idle = device->pm.is_known && device->pm.autosuspends &&
-                        doc_bool(before, "usable") && doc_is(before, "driver", device->module);
+                        accelerator_is_usable(before) && doc_is(before, "driver", device->module);
     if (device->kernel.cause == CAUSE_WEDGED)
         device_apply_loss(device, &device->kernel);
 }
@@ -143,7 +143,7 @@ static void probe(struct scan *scan, struct device *device)
  */
 static bool is_only_stalled(const struct scan *scan, const struct device *device)
 {
-    return device->hung && doc_bool(scan_previous(scan, device), "usable") &&
+    return device->hung && accelerator_is_usable(scan_previous(scan, device)) &&
            !doc_bool(doc_get(scan->known, device->id), "given_up");
 }
 

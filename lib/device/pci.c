@@ -3,7 +3,6 @@
 #include "device/drivers.h"
 #include "device/nodes.h"
 #include "device/pcie.h"
-#include "util/number.h"
 #include "util/pci_address.h"
 
 enum { CLASS_VGA = 0x0300, CLASS_DISPLAY = 0x0380, CLASS_ACCELERATOR = 0x1200 };

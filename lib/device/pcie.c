@@ -2,8 +2,6 @@
 
 #include <inttypes.h>
 
-#include "util/number.h"
-
 enum { WIDEST_LINK = 32, BUSY_PERCENT = 50 };
 
 #define HOP(device, hop) PCI_HOP(&(device)->pci_path, hop)

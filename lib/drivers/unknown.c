@@ -1,5 +1,4 @@
 /* Accelerators that no other driver knows. */
-#include "device/drivers.h"
 #include "device/nodes.h"
 #include "device/plain.h"
 

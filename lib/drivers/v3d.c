@@ -1,5 +1,4 @@
 /* Broadcom's VideoCore V3D. */
-#include "device/drivers.h"
 #include "device/plain.h"
 #include "util/number.h"
 

@@ -5,7 +5,7 @@
 #include "model/findings.h"
 #include "util/clock.h"
 
-/* One kind of finding in one chart, whether or not it is open now. */
+/* One kind of finding of one device, whether or not it is open now. */
 struct tracked_finding {
     enum finding finding;
     int64_t since_usec, last_usec; /* by the wall clock */

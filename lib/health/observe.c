@@ -192,7 +192,7 @@ int observe_all(struct device_health *health, const struct observations *observa
             keep_error(&r, observe_one(health, finding, seen, now));
         } else if (tracked && tracked->level && (!tracked->count || is_unused) &&
                    finding != FINDING_EXPECTATION_UNMET) {
-            /* It could not be looked at, so it has not been seen to last. An open one stays. */
+            /* It could not be read, so it has not been seen to last. An open one stays. */
             tracked->level = 0;
             device_health_close(health, finding);
         }

@@ -129,9 +129,9 @@ int report_devices(const struct health_state *state, json_object *profile)
     bool is_override = profile_is_override(profile);
     int r = 0;
 
-    DOC_FOREACH (record, doc_get(profile, "accelerators")) {
+    DOC_FOREACH (record, profile_devices(profile)) {
         const struct device_health *health =
-            is_override ? NULL : inventory_find(&state->inventory, doc_string(record, "id"));
+            is_override ? NULL : inventory_find(&state->inventory, record_id(record));
         const struct device *device = health ? devices_find(state->devices, health->id) : NULL;
 
         if (health) {

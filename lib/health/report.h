@@ -1,4 +1,4 @@
-/* Writes what the ledger holds into a profile.  */
+/* Writes the health state into a profile. */
 #pragma once
 
 #include "health/health_state.h"

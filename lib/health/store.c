@@ -93,7 +93,7 @@ static bool is_well_formed(json_object *doc)
     json_object *addresses = doc_get(doc_get(doc, "identity"), "addresses");
 
     for (size_t i = 0; i < doc_length(devices); i++)
-        if (!*doc_string(doc_at(devices, i), "id"))
+        if (!*record_id(doc_at(devices, i)))
             return false;
     DOC_FOREACH (address, addresses)
         if (!json_object_is_type(address, json_type_string))

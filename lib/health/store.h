@@ -1,4 +1,4 @@
-/* The ledger as the document that outlives a boot. */
+/* The health state as the document that outlives a boot. */
 #pragma once
 
 #include "health/health_state.h"
@@ -9,5 +9,5 @@ enum { STORE_VERSION = 1 };
 /* NULL without memory. */
 json_object *store_format(const struct health_state *state);
 
-/* Fills an empty ledger, which stays empty on failure. -EPROTO if the format is a later one. */
+/* Fills an empty state, which stays empty on failure. -EPROTO if the format is a later one. */
 int store_parse(const char *text, struct error *error, struct health_state *state);

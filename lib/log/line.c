@@ -2,7 +2,6 @@
 
 #include <fnmatch.h>
 
-#include "util/number.h"
 #include "util/pci_address.h"
 #include "util/text.h"
 

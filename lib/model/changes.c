@@ -37,14 +37,14 @@ static const char *verdict(json_object *device)
 {
     if (!device || doc_get(device, "reason_code"))
         return doc_string(device, "reason_code");
-    return doc_bool(device, "usable") ? "usable" : "unusable";
+    return accelerator_is_usable(device) ? "usable" : "unusable";
 }
 
 static int add_device_change(json_object *events, json_object *before, json_object *after)
 {
     json_object *device = after ?: before;
     const char *name = doc_string(device, "name"), *reason = doc_string(after, "reason");
-    struct change change = { "accelerator_changed", doc_string(device, "id"), verdict(before),
+    struct change change = { "accelerator_changed", record_id(device), verdict(before),
                              verdict(after) };
     char keys[256] = "", message[1024];
 
@@ -63,7 +63,7 @@ static int add_device_change(json_object *events, json_object *before, json_obje
         TEXT_FORMAT(message, "%s changed: %s.", name, keys);
     } else {
         TEXT_FORMAT(message, "%s is %s. %s", name,
-                    doc_bool(after, "usable") ? "usable" : "not usable", reason);
+                    accelerator_is_usable(after) ? "usable" : "not usable", reason);
     }
     change.message = text_trim(message);
     return add(events, change);
@@ -74,11 +74,10 @@ static int add_device_changes(json_object *events, json_object *before, json_obj
     int r = 0;
 
     DOC_FOREACH (device, before)
-        if (!doc_find(after, "id", doc_string(device, "id")))
+        if (!records_match(after, device))
             keep_error(&r, add_device_change(events, device, NULL));
     DOC_FOREACH (device, after)
-        keep_error(&r, add_device_change(events, doc_find(before, "id", doc_string(device, "id")),
-                                         device));
+        keep_error(&r, add_device_change(events, records_match(before, device), device));
     return r;
 }
 
@@ -126,8 +125,7 @@ int changes_between(json_object *before, json_object *after, const char *sensor,
     cleanup(doc_freep) json_object *events = json_object_new_array();
     int r = events ? 0 : -ENOMEM;
 
-    keep_error(&r, add_device_changes(events, doc_get(before, "accelerators"),
-                                      doc_get(after, "accelerators")));
+    keep_error(&r, add_device_changes(events, profile_devices(before), profile_devices(after)));
     keep_error(&r, add_cpu_change(events, before, after));
     keep_error(&r, add_memory_change(events, before, after));
     keep_error(&r, add_name_change(events, "class_changed", "machine", "hardware class",

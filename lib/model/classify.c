@@ -55,17 +55,17 @@ static enum rank rank_of(json_object *profile, json_object *device)
     /* A Jetson is one whatever the state of its driver. */
     if (doc_is(device, "source", "tegra"))
         return TEGRA;
-    if (!doc_bool(device, "usable"))
+    if (!accelerator_is_usable(device))
         return NOT_MAIN;
-    if (doc_lists(device, "apis", "cuda"))
+    if (accelerator_has_api(device, "cuda"))
         return shared ? CUDA_SHARED : CUDA_DISCRETE;
-    if (doc_lists(device, "apis", "rocm") && !shared)
+    if (accelerator_has_api(device, "rocm") && !shared)
         return ROCM_DISCRETE;
     if (doc_bool(device, "data_center"))
         return AI_CARD;
-    if (doc_is(device, "vendor", "intel") && doc_is(device, "kind", "gpu_discrete"))
+    if (accelerator_is_from(device, "intel") && doc_is(device, "kind", "gpu_discrete"))
         return INTEL_DISCRETE;
-    if (doc_lists(device, "apis", "rocm") &&
+    if (accelerator_has_api(device, "rocm") &&
         doc_int(device, "compute_units") >= LEAST_APU_COMPUTE_UNITS)
         return ROCM_SHARED;
     if (doc_is(device, "kind", "npu") && doc_is(profile, "arch", "aarch64") &&
@@ -85,7 +85,7 @@ json_object *classify_main_device(json_object *profile)
     json_object *best = NULL;
     enum rank best_rank = NOT_MAIN;
 
-    DOC_FOREACH (device, doc_get(profile, "accelerators")) {
+    DOC_FOREACH (device, profile_devices(profile)) {
         enum rank rank = rank_of(profile, device);
         bool roomier = best && doc_int(device, "mem_bytes") > doc_int(best, "mem_bytes");
 

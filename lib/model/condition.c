@@ -9,8 +9,7 @@
 static int count_matches(const struct terms *selector, const struct condition_scope *scope,
                          struct error *why)
 {
-    return selector_count_usable(selector, doc_get(scope->profile, "accelerators"), scope->readings,
-                                 why);
+    return selector_count_usable(selector, profile_devices(scope->profile), scope->readings, why);
 }
 
 static int evaluate_choices(const struct term *term, const struct condition_scope *scope,

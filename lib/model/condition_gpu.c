@@ -56,7 +56,8 @@ static const struct gpu_candidate *best_with_tag(const struct contest *contest, 
     for (size_t i = 0; i < contest->count; i++) {
         const struct subject *subject = &contest->devices[i].subject;
 
-        if (!doc_is(subject->device, "vendor", tag) && !doc_lists(subject->device, "apis", tag))
+        if (!accelerator_is_from(subject->device, tag) &&
+            !accelerator_has_api(subject->device, tag))
             continue;
         carried = true;
         if (subject->is_main || accelerator_is_gpu(subject->device))
@@ -99,7 +100,7 @@ static const struct gpu_candidate *choose(const struct contest *contest, const s
 int condition_gpu_judge(const struct terms *terms, json_object *profile, const struct strv *tags,
                         struct error *why, const struct term **ret_failed)
 {
-    json_object *devices = doc_get(profile, "accelerators");
+    json_object *devices = profile_devices(profile);
     bool any = false;
 
     *ret_failed = NULL;
@@ -119,7 +120,7 @@ int condition_gpu_judge(const struct terms *terms, json_object *profile, const s
         .devices = usable,
     };
     DOC_FOREACH (device, devices)
-        if (doc_bool(device, "usable"))
+        if (accelerator_is_usable(device))
             usable[contest.count++] = measure(
                 terms, (struct subject){ profile, device, .is_main = device == main_device });
 

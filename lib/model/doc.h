@@ -87,3 +87,43 @@ const char *doc_format(json_object *doc);
 
 /* Indented, with lists of plain values kept on one line, and a final newline. The caller frees. */
 char *doc_format_pretty(json_object *doc);
+
+/* The keys that nearly every reader of a profile needs. Each takes NULL too. */
+
+static inline json_object *profile_devices(json_object *profile)
+{
+    return doc_get(profile, "accelerators");
+}
+
+/* Of an accelerator, a reading or a sensor. */
+static inline const char *record_id(json_object *record)
+{
+    return doc_string(record, "id");
+}
+
+/* The record in `list` that is about the same thing as `other`, or NULL. */
+static inline json_object *records_match(json_object *list, json_object *other)
+{
+    return doc_find(list, "id", record_id(other));
+}
+
+static inline bool accelerator_is_usable(json_object *device)
+{
+    return doc_bool(device, "usable");
+}
+
+static inline bool accelerator_is_from(json_object *device, const char *vendor)
+{
+    return doc_is(device, "vendor", vendor);
+}
+
+static inline bool accelerator_has_api(json_object *device, const char *api)
+{
+    return doc_lists(device, "apis", api);
+}
+
+/* NULL if it has none. */
+static inline const char *accelerator_main_api(json_object *device)
+{
+    return json_object_get_string(doc_at(doc_get(device, "apis"), 0));
+}

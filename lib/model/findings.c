@@ -7,14 +7,6 @@
 
 const struct finding_row findings[FINDING_COUNT] = { FINDINGS(FINDING_ROW) };
 
-enum finding finding_find(const char *code)
-{
-    FOREACH (row, findings)
-        if (streq(row->code, code))
-            return (enum finding)(row - findings);
-    return FINDING_NONE;
-}
-
 const char *severity_name(enum severity severity)
 {
     static const char *const names[] = { "info", "degraded", "failed" };

@@ -89,8 +89,5 @@ struct finding_row {
 
 extern const struct finding_row findings[FINDING_COUNT];
 
-/* FINDING_NONE if no row has this code. */
-enum finding finding_find(const char *code);
-
 const char *severity_name(enum severity severity);
 const char *action_name(enum action action);

@@ -33,7 +33,7 @@ int health_settle(json_object *record)
 
     DOC_FOREACH (finding, doc_get(record, "findings"))
         worst = MAX(worst, health_of_finding(finding));
-    DOC_FOREACH (device, doc_get(record, "accelerators"))
+    DOC_FOREACH (device, profile_devices(record))
         worst = MAX(worst, health_of(device));
     return worst == HEALTH_UNKNOWN ? 0 : doc_set_string(record, "health", names[worst]);
 }
@@ -63,7 +63,7 @@ json_object *health_list_findings(json_object *profile)
     cleanup(doc_freep) json_object *list = json_object_new_array();
     int r = list ? append_findings(list, profile) : -ENOMEM;
 
-    DOC_FOREACH (device, doc_get(profile, "accelerators"))
+    DOC_FOREACH (device, profile_devices(profile))
         keep_error(&r, append_findings(list, device));
     if (r < 0)
         return NULL;
@@ -136,11 +136,10 @@ int health_add_changes(json_object *events, json_object *before, json_object *af
 {
     int r = add_faults(events, before, after);
 
-    DOC_FOREACH (device, doc_get(after, "accelerators")) {
-        const char *id = doc_string(device, "id");
+    DOC_FOREACH (device, profile_devices(after)) {
+        const char *id = record_id(device);
 
-        keep_error(&r, add_change(events, id, doc_find(doc_get(before, "accelerators"), "id", id),
-                                  device));
+        keep_error(&r, add_change(events, id, doc_find(profile_devices(before), "id", id), device));
     }
     return keep_error(&r, add_change(events, HEALTH_MACHINE, before, after));
 }

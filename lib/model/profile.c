@@ -122,8 +122,7 @@ static int take_record(const struct key *table, json_object *given, const char *
 
 static int compare_ids(const void *a, const void *b)
 {
-    return strcmp(doc_string(*(json_object *const *)a, "id"),
-                  doc_string(*(json_object *const *)b, "id"));
+    return strcmp(record_id(*(json_object *const *)a), record_id(*(json_object *const *)b));
 }
 
 static int check_values(json_object *profile, struct error *error)
@@ -156,11 +155,11 @@ static int fill_gaps(json_object *profile, json_object *facts)
                    doc_set(profile, "cpu_flags_common", doc_copy(doc_get(profile, "cpu_flags"))));
     if (doc_int(profile, "numa_nodes") < 1)
         keep_error(&r, doc_set_int(profile, "numa_nodes", 1));
-    DOC_FOREACH (accelerator, doc_get(profile, "accelerators"))
+    DOC_FOREACH (accelerator, profile_devices(profile))
         if (doc_is(accelerator, "id", ""))
             keep_error(
                 &r, doc_set_string(accelerator, "id", TEXT("override-%04zu", accelerator_index)));
-    json_object_array_sort(doc_get(profile, "accelerators"), compare_ids);
+    json_object_array_sort(profile_devices(profile), compare_ids);
     return r;
 }
 
@@ -169,10 +168,10 @@ static int check_ids(json_object *profile, struct error *error)
 {
     const char *last = NULL;
 
-    DOC_FOREACH (accelerator, doc_get(profile, "accelerators")) {
+    DOC_FOREACH (accelerator, profile_devices(profile)) {
         if (doc_is(accelerator, "id", last))
             return error_set(error, -EINVAL, "key \"accelerators\": has the id \"%s\" twice", last);
-        last = doc_string(accelerator, "id");
+        last = record_id(accelerator);
     }
     return 0;
 }
@@ -189,7 +188,7 @@ static int derive_big_cpus(json_object *profile)
 
 int profile_derive(json_object *profile)
 {
-    json_object_array_sort(doc_get(profile, "accelerators"), compare_ids);
+    json_object_array_sort(profile_devices(profile), compare_ids);
     return doc_set_string(profile, "hardware_class", classify_profile(profile))
                ?: tags_derive(profile);
 }
@@ -201,7 +200,7 @@ int profile_complete(json_object *facts, struct error *error, json_object **ret_
     if (!json_object_is_type(facts, json_type_object))
         return error_set(error, -EINVAL, "a profile is a JSON object, not %.40s",
                          doc_format(facts) ?: "?");
-    if (doc_length(doc_get(facts, "accelerators")) > LIMIT_ACCELERATORS)
+    if (doc_length(profile_devices(facts)) > LIMIT_ACCELERATORS)
         return error_set(error, -E2BIG, "key \"accelerators\": past the limit of %d accelerators",
                          LIMIT_ACCELERATORS);
 
@@ -285,18 +284,18 @@ json_object *profile_without_volatile(json_object *profile)
     if (!copy)
         return NULL;
     drop_volatile(profile_keys, copy);
-    DOC_FOREACH (accelerator, doc_get(copy, "accelerators"))
+    DOC_FOREACH (accelerator, profile_devices(copy))
         drop_volatile(accelerator_keys, accelerator);
     return copy;
 }
 
 json_object *profile_find_device(json_object *profile, const char *id)
 {
-    json_object *devices = doc_get(profile, "accelerators");
+    json_object *devices = profile_devices(profile);
 
     for (size_t low = 0, high = doc_length(devices); low < high;) {
         size_t middle = low + (high - low) / 2;
-        int order = strcmp(id, doc_string(doc_at(devices, middle), "id"));
+        int order = strcmp(id, record_id(doc_at(devices, middle)));
 
         if (order == 0)
             return doc_at(devices, middle);

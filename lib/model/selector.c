@@ -29,8 +29,8 @@ static bool is_so(json_object *device, const struct choice *choice)
     case WORD_FLAG:
         return doc_bool(device, choice->word);
     default:
-        return doc_lists(device, "apis", choice->word) || doc_is(device, "vendor", choice->word) ||
-               doc_is(device, "kind", choice->word);
+        return accelerator_has_api(device, choice->word) ||
+               accelerator_is_from(device, choice->word) || doc_is(device, "kind", choice->word);
     }
 }
 
@@ -50,7 +50,7 @@ static bool is_kept_from(const struct term *term, json_object *device)
         if (streq(choice->word, accelerator_is_gpu(device) ? "drm" : "accel"))
             return true;
         FOREACH (maker, makers)
-            if (streq(choice->word, (*maker)[0]) && doc_is(device, "vendor", (*maker)[1]))
+            if (streq(choice->word, (*maker)[0]) && accelerator_is_from(device, (*maker)[1]))
                 return true;
     }
     return false;
@@ -123,7 +123,7 @@ static json_object *new_index(json_object *readings)
     cleanup(doc_freep) json_object *index = json_object_new_object();
 
     DOC_FOREACH (reading, readings)
-        if (doc_set(index, doc_string(reading, "id"), json_object_get(reading)) < 0)
+        if (doc_set(index, record_id(reading), json_object_get(reading)) < 0)
             return NULL;
     return steal(index);
 }
@@ -140,10 +140,10 @@ static int search(const struct terms *selector, json_object *devices, json_objec
     if (r < 0)
         return r;
     DOC_FOREACH (device, devices) {
-        json_object *reading = reads ? doc_get(index, doc_string(device, "id")) : NULL;
+        json_object *reading = reads ? doc_get(index, record_id(device)) : NULL;
         struct miss miss = measure(selector, device, reading);
 
-        if (only_usable && !doc_bool(device, "usable"))
+        if (only_usable && !accelerator_is_usable(device))
             miss.distance += DISTANCE_OF_A_WORD / 2.0;
         if (miss.distance > 0) {
             if (!nearest.subject.device || miss.distance < nearest.distance)

@@ -64,7 +64,7 @@ static int add_device(struct strv *tags, json_object *device)
 {
     int r = add(tags, accelerator_is_gpu(device) ? "gpu" : doc_string(device, "kind"));
 
-    if (!doc_is(device, "vendor", "unknown"))
+    if (!accelerator_is_from(device, "unknown"))
         keep_error(&r, add(tags, doc_string(device, "vendor")));
     return keep_error(&r, add_all(tags, doc_get(device, "apis")));
 }
@@ -91,8 +91,8 @@ int64_t tags_count_usable(json_object *profile, const char *kind)
     const struct implication *row = find_implied(profile);
     int64_t count = 0;
 
-    DOC_FOREACH (device, doc_get(profile, "accelerators"))
-        count += doc_bool(device, "usable") && startswith(doc_string(device, "kind"), kind);
+    DOC_FOREACH (device, profile_devices(profile))
+        count += accelerator_is_usable(device) && startswith(doc_string(device, "kind"), kind);
     return count ?: row && text_has_word(row->tags, kind);
 }
 
@@ -114,8 +114,8 @@ int tags_add_built_in(struct strv *tags, json_object *profile)
     keep_error(&r, add(tags, doc_string(profile, "arch")));
     keep_error(&r, add(tags, doc_string(profile, "host_os")));
     keep_error(&r, add_all(tags, doc_get(profile, "cpu_flags_common")));
-    DOC_FOREACH (device, doc_get(profile, "accelerators"))
-        if (doc_bool(device, "usable"))
+    DOC_FOREACH (device, profile_devices(profile))
+        if (accelerator_is_usable(device))
             keep_error(&r, add_device(tags, device));
     keep_error(&r, add_implied(tags, profile));
     if (dtype_is_safe(profile, "bf16"))

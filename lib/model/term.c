@@ -110,6 +110,6 @@ void term_say_device(json_object *device, struct error *why)
     const char *name = doc_string(device, "name");
 
     if (device)
-        error_format(why, "%s on %.100s%s", why->message, doc_string(device, "id"),
+        error_format(why, "%s on %.100s%s", why->message, record_id(device),
                      *name ? TEXT(" (%.100s)", name) : "");
 }

@@ -286,10 +286,3 @@ const char *field_closed_set(const struct field *field)
             return set->names;
     return NULL;
 }
-
-const char *field_key(const char *name)
-{
-    struct field field;
-
-    return field_find(OF_MACHINE, name, &field) == 0 ? field.key : name;
-}

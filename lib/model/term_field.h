@@ -57,9 +57,6 @@ int field_add_names(struct strv *names, enum subject_kind kind);
 /* The words that the field can have, or NULL if it can have any. */
 const char *field_closed_set(const struct field *field);
 
-/* The profile's key that a short name such as "ram" stands for; any other name as it is. */
-const char *field_key(const char *name);
-
 /* Reads the numbers at the start of "550.90.07", and returns what follows; NULL if there are none.
  */
 const char *version_parse(const char *text, int64_t ret_parts[VERSION_PARTS]);

@@ -25,13 +25,13 @@ struct handlers {
     }
 
 /* One request while it is being answered. */
-struct call {
+struct worker_call {
     struct steps steps; /* first, so that its hook can find the rest */
     struct root *root;
     json_object *request, *reply;
     struct error error;
 
     /* Tells the monitor of a step. False if this process must not enter a driver. */
-    bool (*announce)(struct call *call, const char *name, uint64_t usec);
+    bool (*announce)(struct worker_call *call, const char *name, uint64_t usec);
     void *userdata;
 };

@@ -3,7 +3,6 @@
 #include "device/drivers.h"
 #include "device/pcie.h"
 #include "monitor/answers.h"
-#include "monitor/failures.h"
 
 static void start_afresh(struct monitor *monitor, struct device *device, bool keeps_kernel)
 {
@@ -97,15 +96,16 @@ int device_list_update(struct monitor *monitor, json_object *profile, json_objec
     bool changed = false;
     size_t count = 0;
 
-    DOC_FOREACH (record, doc_get(profile, "accelerators")) {
-        struct device *device = move_to(devices, doc_string(record, "id"), count++);
+    DOC_FOREACH (record, profile_devices(profile)) {
+        struct device *device = move_to(devices, record_id(record), count++);
 
         if (!device)
             return -ENOMEM;
 
         /* One that has only stalled is in the profile as it was. */
         json_object *own = doc_get(scanned, device->id);
-        if (!own || !doc_bool(record, "usable") || !strv_contains(&monitor->scan.skip, device->id))
+        if (!own || !accelerator_is_usable(record) ||
+            !strv_contains(&monitor->scan.skip, device->id))
             changed |= update_device(monitor, device, own ?: record, own);
     }
     if (scanned) {

@@ -14,7 +14,7 @@
 
 static bool begin_step(struct steps *steps, const char *name, uint64_t usec)
 {
-    struct call *call = (struct call *)steps;
+    struct worker_call *call = (struct worker_call *)steps;
 
     if (*name && doc_lists(call->request, "skip", name))
         return false;
@@ -30,7 +30,7 @@ static bool is_blank(json_object *facts, const char *key)
 }
 
 /* No machine loses all its memory or all its CPU's features. That is a read that failed. */
-static int keep_last_facts(struct call *call, json_object *facts)
+static int keep_last_facts(struct worker_call *call, json_object *facts)
 {
     static const struct {
         const char *sign, *keys;
@@ -58,7 +58,7 @@ static int keep_last_facts(struct call *call, json_object *facts)
 }
 
 /* A balloon driver moves MemTotal without a uevent, and shared GPU memory follows it. */
-static int read_host(struct call *call, json_object *facts, bool with_cpus)
+static int read_host(struct worker_call *call, json_object *facts, bool with_cpus)
 {
     struct root *root = call->root;
     struct cpuset online = { 0 };
@@ -77,7 +77,7 @@ static json_object *new_devices(const struct scan *scan)
     return steal(by_id);
 }
 
-static int read_devices(struct call *call, json_object *facts)
+static int read_devices(struct worker_call *call, json_object *facts)
 {
     json_object *request = call->request, *reply = call->reply;
     cleanup(doc_freep) json_object *previous = json_object_new_object();
@@ -97,8 +97,8 @@ static int read_devices(struct call *call, json_object *facts)
     };
     int r = doc_strings(doc_get(request, "ignore_devices"), &config.ignore_devices);
 
-    DOC_FOREACH (device, doc_get(doc_get(request, "previous"), "accelerators"))
-        keep_error(&r, doc_set(previous, doc_string(device, "id"), json_object_get(device)));
+    DOC_FOREACH (device, profile_devices(doc_get(request, "previous")))
+        keep_error(&r, doc_set(previous, record_id(device), json_object_get(device)));
     r = r ?: scan_accelerators(&scan);
     if (r == -EAGAIN)
         return error_set(&call->error, -ESTALE, "a device vanished while it was being read");
@@ -110,7 +110,7 @@ static int read_devices(struct call *call, json_object *facts)
              ?: doc_set(reply, "tried_names", doc_new_strings(&scan.tried_names));
 }
 
-static int read_host_health(struct call *call)
+static int read_host_health(struct worker_call *call)
 {
     char controllers[64] = "";
     int64_t errors = memory_count_errors(call->root, controllers);
@@ -122,7 +122,7 @@ static int read_host_health(struct call *call)
                : doc_set(call->reply, "identity", identity_read(call->root));
 }
 
-static int handle_scan(struct handlers *handlers, struct call *call)
+static int handle_scan(struct handlers *handlers, struct worker_call *call)
 {
     json_object *host = doc_get(call->request, "host"), *profile = NULL;
     cleanup(doc_freep) json_object *facts = host ? doc_copy(host) : json_object_new_object();
@@ -140,7 +140,7 @@ static int handle_scan(struct handlers *handlers, struct call *call)
     return r ?: profile_complete(facts, &call->error, &profile) ?: doc_set(call->reply, "profile", profile);
 }
 
-static int handle_sensors(struct handlers *handlers, struct call *call)
+static int handle_sensors(struct handlers *handlers, struct worker_call *call)
 {
     cleanup(strv_clear) struct strv ignored = { 0 }, bus_ids = { 0 };
     struct sensor_reader reader = { call->root, &ignored, &call->steps };
@@ -155,7 +155,7 @@ static int handle_sensors(struct handlers *handlers, struct call *call)
     return r;
 }
 
-json_object *handlers_answer(struct handlers *handlers, struct call *call, handler *vendor)
+json_object *handlers_answer(struct handlers *handlers, struct worker_call *call, handler *vendor)
 {
     const char *type = doc_string(call->request, "type");
     cleanup(doc_freep) json_object *reply = call->reply = json_object_new_object();

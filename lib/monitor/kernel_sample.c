@@ -4,7 +4,6 @@
 #include "device/drm_usage.h"
 #include "device/pcie.h"
 #include "device/plain.h"
-#include "monitor/protocol.h"
 
 /* Counters that are older than this say little of now. */
 #define MOST_SPAN_USEC (5 * USEC_PER_SEC)
@@ -47,8 +46,8 @@ static struct baseline *find_baseline(struct handlers *handlers, const char *id)
 }
 
 /* Copies the descriptors of the device's nodes. One walk of /proc serves all of a round. */
-static int find_holders(struct handlers *handlers, struct call *call, const struct device *device,
-                        struct drm_clients *own)
+static int find_holders(struct handlers *handlers, struct worker_call *call,
+                        const struct device *device, struct drm_clients *own)
 {
     /* The profile names only the nodes that computing needs. */
     cleanup(strv_clear) struct strv nodes = root_list(call->root, DEVICE_FILE(device, "drm"), "");
@@ -73,8 +72,8 @@ static int find_holders(struct handlers *handlers, struct call *call, const stru
     return own->holders ? r : -ENOMEM;
 }
 
-static int sample_clients(struct handlers *handlers, struct call *call, struct sampler *sampler,
-                          struct drm_usage *usage)
+static int sample_clients(struct handlers *handlers, struct worker_call *call,
+                          struct sampler *sampler, struct drm_usage *usage)
 {
     cleanup(drm_clients_clear) struct drm_clients clients = { 0 };
     json_object *processes = json_object_new_array();
@@ -104,8 +103,8 @@ static void sample_files(struct sampler *sampler, const struct strv *ignored_sen
 }
 
 /* Returns 1 if it has counters, and no rates of them yet. */
-static int sample_with_rates(struct handlers *handlers, struct call *call, struct sampler *sampler,
-                             const struct strv *ignored_sensors)
+static int sample_with_rates(struct handlers *handlers, struct worker_call *call,
+                             struct sampler *sampler, const struct strv *ignored_sensors)
 {
     struct baseline *last = find_baseline(handlers, sampler->device->id);
     unsigned groups = sampler->groups & (GROUP_LOAD | GROUP_PROCESSES);
@@ -147,7 +146,7 @@ static int write_reply(const struct sampler *sampler, json_object *reply)
                ?: doc_set(reply, "sensors", sensors_write(&sampler->sensors, THERMAL_UNKNOWN));
 }
 
-int handle_kernel_sample(struct handlers *handlers, struct call *call)
+int handle_kernel_sample(struct handlers *handlers, struct worker_call *call)
 {
     json_object *record = doc_get(call->request, "device");
     cleanup(strv_clear) struct strv ignored = { 0 };

@@ -3,5 +3,5 @@
 
 #include "monitor/call.h"
 
-int handle_kernel_sample(struct handlers *handlers, struct call *call);
+int handle_kernel_sample(struct handlers *handlers, struct worker_call *call);
 void handlers_clear(struct handlers *handlers);

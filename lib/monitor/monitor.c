@@ -84,8 +84,8 @@ int monitor_use_profile(struct monitor *monitor, json_object *profile)
 {
     bool knows_all = monitor->profile && !monitor->is_foreign;
 
-    DOC_FOREACH (record, doc_get(profile, "accelerators"))
-        knows_all = knows_all && devices_find(&monitor->devices, doc_string(record, "id"));
+    DOC_FOREACH (record, profile_devices(profile))
+        knows_all = knows_all && devices_find(&monitor->devices, record_id(record));
 
     int changed = knows_all ? 0 : device_list_update(monitor, profile, NULL);
     if (changed > 0)

@@ -140,7 +140,7 @@ static void classify(const struct monitor *monitor, const struct device *device,
         return;
 
     /* One error is enough to keep work from starting on a device, but not to stop it. */
-    bool was_usable = doc_bool(profile_find_device(monitor->profile, device->id), "usable");
+    bool was_usable = accelerator_is_usable(profile_find_device(monitor->profile, device->id));
     outcome->status =
         error->is_final || device->vendor_source.cause || !was_usable ? STATUS_LOST : STATUS_ERROR;
     outcome->cause = error->cause;

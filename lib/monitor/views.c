@@ -205,8 +205,8 @@ json_object *view_readings(const struct monitor *monitor, json_object *profile)
 {
     cleanup(doc_freep) json_object *readings = json_object_new_array();
 
-    DOC_FOREACH (record, doc_get(profile, "accelerators")) {
-        const char *id = doc_string(record, "id");
+    DOC_FOREACH (record, profile_devices(profile)) {
+        const char *id = record_id(record);
         const struct device *device = monitor ? devices_find(&monitor->devices, id) : NULL;
         json_object *reading = json_object_new_object();
 

@@ -118,7 +118,7 @@ static void begin_step(const struct workers *workers, struct request *request, c
     request->step_budget = budget_usec;
 }
 
-static bool may_enter_driver(struct call *call, const char *name, uint64_t usec)
+static bool may_enter_driver(struct worker_call *call, const char *name, uint64_t usec)
 {
     return call->userdata;
 }
@@ -126,10 +126,10 @@ static bool may_enter_driver(struct call *call, const char *name, uint64_t usec)
 /* False if it was about to enter a driver, and may not. */
 static bool run_here(struct workers *workers, struct request *request, bool with_drivers)
 {
-    struct call call = { .root = workers->root,
-                         request->message,
-                         .announce = may_enter_driver,
-                         with_drivers ? workers : NULL };
+    struct worker_call call = { .root = workers->root,
+                                request->message,
+                                .announce = may_enter_driver,
+                                with_drivers ? workers : NULL };
     cleanup(doc_freep) json_object *reply =
         request->for_vendor ? NULL : handlers_answer(&workers->handlers, &call, NULL);
 

@@ -70,7 +70,7 @@ static enum rocm_fit find_fit(const struct planning *planning)
     const char *target = doc_string(planning->device, "target");
     enum rocm_fit fit = rocm_fit(planning->installed->rocm.targets, target);
 
-    if (!doc_lists(planning->device, "apis", "rocm") ||
+    if (!accelerator_has_api(planning->device, "rocm") ||
         (fit == ROCM_UNKNOWN && !find_wheel(target)))
         return ROCM_LACKING;
     return fit;
@@ -80,7 +80,7 @@ static void explain_no_rocm(const struct planning *planning, enum rocm_fit fit, 
 {
     const char *target = doc_string(planning->device, "target");
 
-    TEXT_COPY(plan->backend_why, !doc_lists(planning->device, "apis", "rocm")
+    TEXT_COPY(plan->backend_why, !accelerator_has_api(planning->device, "rocm")
                                      ? "ROCm cannot reach this device"
                                  : fit != ROCM_LACKING ? "no installed ROCm was found"
                                  : planning->installed->rocm.targets[0]
@@ -96,7 +96,7 @@ static void plan_large(const struct planning *planning, enum worth worth, struct
         take_installed_rocm(planning, fit, plan);
     else
         explain_no_rocm(planning, fit, plan);
-    if (doc_lists(planning->device, "apis", "rocm"))
+    if (accelerator_has_api(planning->device, "rocm"))
         set_wheel(planning, fit, plan);
     if (plan->torch_type || streq(plan->backend, "rocm"))
         plan->worth = worth;
@@ -139,7 +139,7 @@ void plan_amd(const struct planning *planning, struct plan *plan)
     json_object *device = planning->device;
     int64_t units = doc_int(device, "compute_units");
 
-    if (!doc_lists(device, "apis", "rocm") && !doc_lists(device, "apis", "drm"))
+    if (!accelerator_has_api(device, "rocm") && !accelerator_has_api(device, "drm"))
         return;
     if (!doc_is(device, "kind", "gpu_integrated") || units >= LARGE_COMPUTE_UNITS) {
         /* An Instinct MI300A shares RAM too, but that RAM is HBM. */

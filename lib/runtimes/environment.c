@@ -34,7 +34,7 @@ const char *environment_dri_prime(char text[TEXT_SIZE], json_object *device)
 
 static int add_render_choice(json_object *device, struct strv *variables)
 {
-    if (!doc_get(device, "bus_id") || !doc_lists(device, "apis", "drm") ||
+    if (!doc_get(device, "bus_id") || !accelerator_has_api(device, "drm") ||
         text_has_word(drivers_find(device)->without_mesa ?: "", doc_string(device, "driver")))
         return 0;
     return strv_add(variables, ENVIRONMENT_DRI_PRIME(device));
@@ -70,7 +70,7 @@ static int add_for_driver(const struct driver *driver, json_object *devices, str
     int r = 0;
 
     DOC_FOREACH (device, devices)
-        if (doc_is(device, "vendor", driver->vendor) && drivers_find(device) == driver)
+        if (accelerator_is_from(device, driver->vendor) && drivers_find(device) == driver)
             keep_error(&r, add_parts(parts, device));
     return r < 0 || !doc_length(parts) ? r : driver->add_variables(parts, variables);
 }

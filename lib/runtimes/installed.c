@@ -22,7 +22,7 @@ const char *installed_vulkan_for(const struct installed *installed, json_object 
 {
     const char *driver = doc_string(device, "driver");
 
-    if (!doc_lists(device, "apis", "drm") ||
+    if (!accelerator_has_api(device, "drm") ||
         text_has_word(amd_targets_without_graphics, doc_string(device, "target")))
         return NULL;
     FOREACH (row, vulkan_drivers)

@@ -42,13 +42,13 @@ struct plan plan_for(json_object *device, const char *arch, const struct install
     struct plan plan = { .backend = "cpu" };
     bool is_gpu = accelerator_is_gpu(device);
 
-    if (doc_lists(device, "apis", "cuda"))
+    if (accelerator_has_api(device, "cuda"))
         plan_nvidia(&planning, &plan);
-    else if (doc_lists(device, "apis", "rocm") || (is_gpu && doc_is(device, "vendor", "amd")))
+    else if (accelerator_has_api(device, "rocm") || (is_gpu && accelerator_is_from(device, "amd")))
         plan_amd(&planning, &plan);
-    else if (doc_is(device, "vendor", "intel") && (is_gpu || doc_is(device, "kind", "npu")))
+    else if (accelerator_is_from(device, "intel") && (is_gpu || doc_is(device, "kind", "npu")))
         plan_intel(&planning, &plan);
-    else if (doc_bool(device, "data_center") && !doc_is(device, "vendor", "nvidia"))
+    else if (doc_bool(device, "data_center") && !accelerator_is_from(device, "nvidia"))
         plan_vendors_own(device, &plan);
     else if (doc_is(device, "kind", "gpu_discrete"))
         take_vulkan(&planning, WORTH_OLD_CARD, "its kernel driver offers nothing else", &plan);

@@ -63,8 +63,8 @@ static int select_vulkan(json_object *profile, json_object *device, struct varia
     const char *id = doc_string(device, "pci_id");
     bool has_other = false, has_twin = false;
 
-    DOC_FOREACH (other, doc_get(profile, "accelerators"))
-        if (*id && other != device && accelerator_is_gpu(other) && doc_bool(other, "usable")) {
+    DOC_FOREACH (other, profile_devices(profile))
+        if (*id && other != device && accelerator_is_gpu(other) && accelerator_is_usable(other)) {
             has_other = true;
             has_twin |= doc_is(other, "pci_id", id);
         }
@@ -82,9 +82,10 @@ static size_t count_before(json_object *profile, json_object *device)
     bool passed = false, integrated = doc_is(device, "kind", "gpu_integrated");
     size_t index = 0;
 
-    DOC_FOREACH (other, doc_get(profile, "accelerators")) {
+    DOC_FOREACH (other, profile_devices(profile)) {
         passed |= other == device;
-        if (doc_bool(other, "usable") && doc_is(other, "vendor", doc_string(device, "vendor")))
+        if (accelerator_is_usable(other) &&
+            accelerator_is_from(other, doc_string(device, "vendor")))
             index += doc_is(other, "kind", doc_string(device, "kind"))
                          ? !passed
                          : integrated && doc_is(other, "kind", "gpu_discrete");
@@ -103,7 +104,7 @@ int variables_make(json_object *profile, json_object *device, const struct plan 
                 TEXT("%s has to pass for a sibling that ROCm has code for, which AMD does not "
                      "support",
                      doc_string(device, "target")));
-    if (r == 0 && list && doc_lists(device, "apis", "cuda"))
+    if (r == 0 && list && accelerator_has_api(device, "cuda"))
         r = pin_cuda_order(list, variables);
     else if (r == 0 && list && (plan->torch_type || streq(plan->backend, "rocm")))
         r = hide_unlike_rocm(list, plan->override, variables);

@@ -43,8 +43,8 @@ static bool shares_uuid(const struct visible *visible, const struct visible_devi
 static bool offers(json_object *device, const char *api)
 {
     if (reason_is(device, REASON_HIDDEN_BY_VARIABLE))
-        return doc_is(device, "vendor", streq(api, "cuda") ? "nvidia" : "amd");
-    return doc_bool(device, "usable") && doc_lists(device, "apis", api);
+        return accelerator_is_from(device, streq(api, "cuda") ? "nvidia" : "amd");
+    return accelerator_is_usable(device) && accelerator_has_api(device, api);
 }
 
 static void read_nvidia_uuid(struct root *root, struct visible_device *item)
@@ -93,8 +93,8 @@ static json_object *find_kfd_device(json_object *profile, const char *properties
 
     const char *slot = TEXT("%04x:%02x:%02x.", (unsigned)segment, (unsigned)(address >> 8 & 0xff),
                             (unsigned)(address >> 3 & 0x1f));
-    DOC_FOREACH (device, doc_get(profile, "accelerators"))
-        if (doc_is(device, "vendor", "amd") &&
+    DOC_FOREACH (device, profile_devices(profile))
+        if (accelerator_is_from(device, "amd") &&
             (startswith(doc_string(device, "bus_id"), slot) ||
              doc_lists(device, "nodes", TEXT("/dev/dri/renderD%s", minor))))
             return device;
@@ -141,7 +141,7 @@ static bool could_be_named(const struct visible_device *item, const char *word)
     if (!startswith(word, "MIG-"))
         return startswith(word, "GPU-") && !item->uuid[0] && !item->lacks_uuid;
     /* Only NVML tells of MIG, and it has not answered for a card of unknown size. */
-    return doc_is(item->device, "vendor", "nvidia") &&
+    return accelerator_is_from(item->device, "nvidia") &&
            (item->is_part || !doc_get(item->device, "mem_bytes"));
 }
 
@@ -243,7 +243,7 @@ static int add_left_out(struct root *root, json_object *device, int64_t *next,
     int64_t index = MIN(doc_int(device, "index"), LIMIT_ACCELERATORS);
     int r = 0;
 
-    if (!root || !doc_is(device, "vendor", "nvidia") || !doc_get(device, "index"))
+    if (!root || !accelerator_is_from(device, "nvidia") || !doc_get(device, "index"))
         return 0;
     for (; *next < index; ++*next)
         if (root_exists(root, TEXT("/dev/nvidia%d", (int)*next)))
@@ -258,7 +258,7 @@ static int list_by_bus(struct root *root, json_object *profile, const char *api,
     int64_t next = 0;
     int r = 0;
 
-    DOC_FOREACH (device, doc_get(profile, "accelerators")) {
+    DOC_FOREACH (device, profile_devices(profile)) {
         struct visible_device item = { device, .is_part = doc_bool(device, "mig_enabled") };
 
         if (streq(api, "cuda"))

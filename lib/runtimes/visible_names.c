@@ -21,7 +21,8 @@ struct runtime {
 
 static bool serves(const struct runtime *runtime, json_object *device)
 {
-    return doc_is(device, "vendor", runtime->vendor) && doc_lists(device, "apis", runtime->api);
+    return accelerator_is_from(device, runtime->vendor) &&
+           accelerator_has_api(device, runtime->api);
 }
 
 static int add_name(json_object *device, const char *name)
@@ -161,7 +162,7 @@ static const struct runtime runtimes[] = {
 
 int visible_names_add(struct root *root, json_object *profile, bool for_caller)
 {
-    struct naming naming = { root, doc_get(profile, "accelerators"), for_caller };
+    struct naming naming = { root, profile_devices(profile), for_caller };
 
     int r = visibles_list(root, profile, for_caller, &naming.lists);
     DOC_FOREACH (device, naming.devices) {
@@ -221,7 +222,7 @@ static bool has_any(const struct runtime *runtime, json_object *devices)
 {
     DOC_FOREACH (device, devices)
         if (serves(runtime, device) ||
-            (doc_get(device, "hidden_by") && doc_is(device, "vendor", runtime->vendor)))
+            (doc_get(device, "hidden_by") && accelerator_is_from(device, runtime->vendor)))
             return true;
     return false;
 }
@@ -243,7 +244,7 @@ int visible_names_hide_others(unsigned present, json_object *chosen, struct strv
 
     DOC_FOREACH (device, chosen)
         hip_obeys_cuda |=
-            doc_lists(device, "apis", "rocm") && !value_of(variables, "HIP_VISIBLE_DEVICES");
+            accelerator_has_api(device, "rocm") && !value_of(variables, "HIP_VISIBLE_DEVICES");
     FOREACH (runtime, runtimes)
         if (others >> (runtime - runtimes) & 1 && !(hip_obeys_cuda && streq(runtime->api, "cuda")))
             keep_error(&r, strv_add_words(variables, runtime->hiding));
@@ -252,8 +253,8 @@ int visible_names_hide_others(unsigned present, json_object *chosen, struct strv
 
 int visible_names_confine(json_object *profile, json_object *chosen, struct strv *variables)
 {
-    int r = visible_names_hide_others(visible_names_runtimes(doc_get(profile, "accelerators")),
-                                      chosen, variables);
+    int r = visible_names_hide_others(visible_names_runtimes(profile_devices(profile)), chosen,
+                                      variables);
 
     FOREACH (runtime, runtimes)
         if (!runtime->has_hook)

@@ -20,7 +20,8 @@
 /* Only programs that run one child at a time read these. */
 static _Atomic int running_group, running_wants_grace;
 
-/* Set by child_leave_nothing(). A sweep is too much for a handler, so it only notes the signal. */
+/* Set by child_leave_nothing(). To find descendants is too much for a handler, so it only notes the
+ * signal. */
 static bool sweeping;
 static void (*tidy_up)(void);
 static volatile sig_atomic_t fatal_signal;
@@ -198,7 +199,7 @@ static bool end_orphans(int64_t since)
 }
 
 /* Each orphan that dies leaves its own children to us, so this takes several rounds. */
-static void sweep(int64_t since)
+static void kill_descendants(int64_t since)
 {
     uint64_t deadline = now_usec(CLOCK_MONOTONIC) + 2 * REAP_USEC;
     siginfo_t info;
@@ -246,7 +247,7 @@ int child_run(const struct child_request *request, struct child_result *result)
     r = collect(pid, reader, request, result);
     result->status = finish(pid, request->grace_usec);
     if (start_time)
-        sweep(start_time);
+        kill_descendants(start_time);
     running_group = 0;
     if (fatal_signal) {
         tidy_up();

@@ -5,7 +5,7 @@ programs += [
   'probe/test_cpus',
   'probe/test_face_value',
   'probe/test_families',
-  'probe/test_ladder',
+  'probe/test_diagnose',
   'probe/test_nvidia',
   'probe/test_runtime_facts',
   'probe/test_sensors',

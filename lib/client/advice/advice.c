@@ -39,7 +39,7 @@ int advice_make(hwprobe *context, const struct advice_question *question, json_o
         r = context_for_caller(context, question->machine, &advising.profile);
     else
         advising.profile = json_object_get(question->machine);
-    if (r == 0 && advising.root && doc_length(doc_get(advising.profile, "accelerators")))
+    if (r == 0 && advising.root && doc_length(profile_devices(advising.profile)))
         r = installed_find(advising.root, advising.for_caller, &advising.installed);
     advising.ram = ram_find(advising.root, advising.profile, &advising.process_limits);
 

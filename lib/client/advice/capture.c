@@ -51,7 +51,7 @@ int advice_read_machine(struct root *root, const char *folder, json_object *prof
     cpuset_add(&confined.memory_nodes, 0);
     root_observe(own, note, &trial);
     ram_find(own, profile, &confined);
-    if (doc_length(doc_get(profile, "accelerators")))
+    if (doc_length(profile_devices(profile)))
         r = installed_find(own, false, &installed);
     root_observe(own, NULL, NULL);
 

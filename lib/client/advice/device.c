@@ -2,7 +2,6 @@
 #include "client/advice/advising.h"
 #include "model/classify.h"
 #include "model/health.h"
-#include "model/profile.h"
 #include "runtimes/planner.h"
 #include "util/number.h"
 
@@ -28,9 +27,9 @@ struct device_choice {
 
 static bool can_run(const struct advising *advising, json_object *device)
 {
-    json_object *reading = doc_find(advising->readings, "id", doc_string(device, "id"));
+    json_object *reading = records_match(advising->readings, device);
 
-    if (!doc_bool(device, "usable") || doc_bool(reading, "lost") ||
+    if (!accelerator_is_usable(device) || doc_bool(reading, "lost") ||
         doc_is(device, "health", "failed"))
         return false;
     return !doc_bool(device, "mig_enabled") || !doc_get(device, "mig_instances") ||
@@ -41,7 +40,7 @@ static struct advice_candidate weigh(const struct advising *advising,
                                      const struct visible_device *item)
 {
     json_object *device = item->device;
-    json_object *reading = doc_find(advising->readings, "id", doc_string(device, "id"));
+    json_object *reading = records_match(advising->readings, device);
     struct cpuset cpus = doc_cpuset(device, "local_cpus");
     struct advice_candidate candidate = {
         *item,
@@ -97,10 +96,10 @@ static void consider(const struct advising *advising, const struct visible_devic
 static int set_device(struct advising *advising, const char *name, const char *why)
 {
     json_object *advice = advising->advice, *device = advising->device;
-    const char *api = json_object_get_string(doc_at(doc_get(device, "apis"), 0));
+    const char *api = accelerator_main_api(device);
 
     return doc_set_string(advice, "device", name) ?: doc_set_string(advice, "device_why", why) ?:
-           doc_set_known_string(advice, "device_id", doc_string(device, "id")) ?:
+           doc_set_known_string(advice, "device_id", record_id(device)) ?:
            doc_set_known_string(advice, "api", api);
 }
 
@@ -125,7 +124,7 @@ static int take_device(struct advising *advising, const struct visible *list,
         json_object_object_del(advising->device, "id");
         json_object_object_del(advising->device, "local_cpus");
     } else if (doc_get(item->device, "id")) {
-        text_append(why, sizeof why, " at ", doc_string(item->device, "id"));
+        text_append(why, sizeof why, " at ", record_id(item->device));
     }
     if (list && list->setting[0])
         text_append(why, sizeof why, ", under ", list->setting);
@@ -153,7 +152,7 @@ static bool only_names_a_device(json_object *profile)
 static bool could_be_main(json_object *device)
 {
     return doc_is(device, "kind", "gpu_discrete") || doc_bool(device, "data_center") ||
-           doc_is(device, "vendor", "nvidia");
+           accelerator_is_from(device, "nvidia");
 }
 
 static const char *objection_to(json_object *device)
@@ -172,8 +171,8 @@ static const char *describe_room(const struct advice_candidate *candidate, char 
 static void explain_cpu(const struct advising *advising, const struct visibles *all,
                         const struct device_choice *choice, char *why, size_t size)
 {
-    json_object *devices = doc_get(advising->profile, "accelerators");
-    const char *main_id = doc_string(classify_main_device(advising->machine), "id");
+    json_object *devices = profile_devices(advising->profile);
+    const char *main_id = record_id(classify_main_device(advising->machine));
     json_object *missed = doc_find(devices, "id", main_id), *hinted = choice->hinted.item.device;
     const char *setting = NULL;
 
@@ -243,7 +242,7 @@ int advise_device(struct advising *advising)
     FOREACH (list, all.lists)
         for (size_t i = 0; i < list->count; i++)
             consider(advising, &list->items[i], &choice);
-    DOC_FOREACH (device, doc_get(advising->profile, "accelerators"))
+    DOC_FOREACH (device, profile_devices(advising->profile))
         if (!visibles_for(&all, device))
             consider(advising, &(struct visible_device){ device }, &choice);
 

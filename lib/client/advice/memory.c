@@ -23,7 +23,7 @@ static struct budget find_size(json_object *device, bool is_part, const struct b
 /* Negative if it is unknown. A reading is of the whole card, and says nothing about one part. */
 static int64_t find_free(const struct advising *advising, json_object *device, bool is_part)
 {
-    json_object *reading = doc_find(advising->readings, "id", doc_string(device, "id"));
+    json_object *reading = records_match(advising->readings, device);
     int64_t size = find_size(device, is_part, &advising->ram).bytes;
     int64_t bytes = doc_int(reading, "mem_free_bytes");
 

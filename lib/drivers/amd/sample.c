@@ -1,12 +1,8 @@
 #include "drivers/amd/amd.h"
 
-#include <inttypes.h>
-
-#include "device/drm_usage.h"
 #include "device/pcie.h"
 #include "drivers/amd/kfd.h"
 #include "host/memory.h"
-#include "util/number.h"
 
 enum { NEAR_LIMIT_MC = 10000, FULL_PWM = 255 };
 

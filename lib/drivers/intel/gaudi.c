@@ -1,7 +1,6 @@
 /* Intel's Gaudi and Goya cards. */
 #include <strings.h>
 
-#include "device/drivers.h"
 #include "device/pcie.h"
 #include "device/plain.h"
 

@@ -1,5 +1,4 @@
 /* Kunlun XPUs. */
-#include "device/drivers.h"
 #include "device/plain.h"
 
 // clang-format off

@@ -1,5 +1,4 @@
 /* WSL's virtual adapter, which hides the GPU behind it. */
-#include "device/drivers.h"
 #include "device/plain.h"
 
 #define NAME "WSL virtual GPU"

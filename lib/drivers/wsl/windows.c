@@ -86,9 +86,9 @@ static bool linux_sees(json_object *devices, json_object *record, const char *ve
             doc_get(record, "pci_id") && doc_is(device, "pci_id", doc_string(record, "pci_id"));
 
         if (!doc_is(device, "source", "wsl-interop") &&
-            (same || (streq(vendor, "nvidia") && doc_lists(device, "apis", "cuda")) ||
+            (same || (streq(vendor, "nvidia") && accelerator_has_api(device, "cuda")) ||
              (streq(vendor, "amd") && !doc_is(record, "class", "ComputeAccelerator") &&
-              doc_lists(device, "apis", "rocm"))))
+              accelerator_has_api(device, "rocm"))))
             return true;
     }
     return false;
@@ -138,7 +138,7 @@ static int add_device(struct scan *scan, json_object *devices, json_object *reco
 
 int windows_add_devices(struct scan *scan, json_object *profile)
 {
-    json_object *devices = doc_get(profile, "accelerators");
+    json_object *devices = profile_devices(profile);
     int r = 0;
 
     if (!doc_is(profile, "host_os", "wsl2") || doc_find(devices, "source", "wsl-interop"))
@@ -153,7 +153,7 @@ int windows_try_directml(const char *python, json_object *profile, struct error 
 {
     const char *argv[] = { python, "-c", PYTHON_CHECK, NULL };
     cleanup(child_result_clear) struct child_result result = { 0 };
-    json_object *devices = doc_get(profile, "accelerators");
+    json_object *devices = profile_devices(profile);
 
     if (!doc_find(devices, "route", "directml"))
         return 0;

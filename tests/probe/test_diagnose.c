@@ -25,7 +25,7 @@ static void add_libraries(const char *version)
     put_link("m/usr/lib64/libcuda.so.1", format("libcuda.so.%s", version));
 }
 
-/* A snapshot has to lead to the same words, so it must hold all that the ladder read. */
+/* A snapshot has to lead to the same words, so it must hold all that the diagnosis read. */
 static void assert_cause(const char *expected, const char *cure)
 {
     const char *profile = probed();
