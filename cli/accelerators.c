@@ -55,6 +55,8 @@ static int run(struct cli *cli)
         return print_matches(cli, profile);
     if (!cli->json && !doc_length(profile_devices(profile)))
         cli_say("no accelerators were found");
+    if (!cli->json && doc_get(profile, "npu_hint"))
+        cli_say("%s", doc_string(profile, "npu_hint"));
     return print_devices(cli, profile);
 }
 

@@ -161,6 +161,11 @@ static int make_loop(struct daemon *daemon)
     return pipeline_init(&daemon->pipeline, &daemon->machine, bus_callbacks(&daemon->bus));
 }
 
+static void on_connection(void *watchers, sd_bus *connection)
+{
+    watch_logind(watchers, connection);
+}
+
 static int start(struct daemon *daemon)
 {
     struct machine *machine = &daemon->machine;
@@ -206,6 +211,7 @@ int main(int argc, char **argv)
 {
     cleanup(daemon_clear) struct daemon daemon = {
         .machine.options.runtime_folder = "/run/hwprobe",
+        .bus = { on_connection, &daemon.watchers },
         .watchers = { .dev.fd = -1, .clock_fd = -1 },
     };
 

@@ -3,6 +3,7 @@
  * writes to stdout only those of the kernel's own records that bear on an accelerator's health.
  */
 #include <fcntl.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
@@ -22,6 +23,22 @@ static bool await_record(int fd)
 
     return fflush(stdout) == 0 && TEMP_FAILURE_RETRY(poll(watched, 2, -1)) > 0 &&
            !watched[1].revents;
+}
+
+/* So that a later daemon can tell whether it has missed records. Rarely, since each line wakes this
+ * one. */
+static void tell_progress(struct kmsg_stream *stream, bool is_first)
+{
+    enum { RECORDS_PER_LINE = 128 };
+    static int64_t told;
+
+    if (is_first)
+        printf(KMSG_FIRST "%" PRId64 "\n", stream->first_seq);
+    if (stream->was_overrun)
+        puts(KMSG_OVERRUN);
+    if (is_first || stream->last_seq - told >= RECORDS_PER_LINE)
+        printf(KMSG_LAST "%" PRId64 "\n", told = stream->last_seq);
+    stream->was_overrun = false;
 }
 
 int main(int argc, char **argv)
@@ -44,6 +61,7 @@ int main(int argc, char **argv)
                 puts(line);
         if (r != -EAGAIN && r != -ENODATA)
             return fail("read", r);
+        tell_progress(&stream, is_reading_back);
         if (is_reading_back)
             puts(stream.lacks_start ? KMSG_READ_FROM_LATER : KMSG_READ_FROM_BOOT);
         if (r == -ENODATA || !await_record(stream.fd))

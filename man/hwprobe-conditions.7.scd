@@ -117,6 +117,9 @@ have: the memory of a partition.
 |  *temp_mc<80000*, *throttled!=thermal*
 :  has that reading now; each value in *hwprobectl-readings*(1) is a field
 
+*id*, *bus_id*, *pci_id* and *uuid* may be spelled as lspci, nvidia-smi and others
+print them, in any case.
+
 AMD's targets have a capability as well, as in PyTorch: gfx1100 is 11.0. Write
 *cuda capability>=8.0* to mean NVIDIA's.
 

@@ -39,7 +39,7 @@ change. What the hardware still reports stays, and is named on stderr.
 
 # WHAT IS NOT CHECKED
 
-_unchecked_ lists any of these. Only the last can change the exit status.
+_unchecked_ lists any of these. The first five do not change the exit status.
 
 *kernel_log*, *early_kernel_log*
 	The log could not be read (see *hwprobe-klog*(8)); or its start had been
@@ -55,11 +55,32 @@ _unchecked_ lists any of these. Only the last can change the exit status.
 *counters*
 	A device's driver hung when asked for them, or withheld some, as during a reset.
 
+The others are checks that this machine should have. With one of them and no
+fault, the answer is UNKNOWN.
+
 *no_answer*
-	A device has not answered in time, and the first line names it. The daemon keeps
-	its health for a minute, since a sound driver can stall, and then fails it.
-	Without the daemon nothing can tell a stall from a hang, so unless there is a
-	fault the answer is UNKNOWN.
+	A device has not answered in time. The daemon fails it after a minute, since a
+	sound driver can stall.
+
+*daemon*
+	The daemon runs and does not answer. Its last findings still count, also for
+	*run*, *env*, *advise* and the exports.
+
+*state*
+	The state file cannot be written; or it was damaged, until
+	*acknowledge machine*.
+
+*lost_kernel_log*
+	The kernel overwrote records that the daemon had not read. It lasts until the
+	next boot, or *acknowledge machine*.
+
+*expectations*
+	The configuration has a mistake that may have cost an *Expect*.
+
+*driver*
+	A device that worked before this boot has no driver yet. After a minute it has failed.
+
+An _ID_ may be spelled as for *IgnoreDevices* in *hwprobe.conf*(5), or be a UUID.
 
 A sleeping device is left asleep, and keeps the findings that it had.
 

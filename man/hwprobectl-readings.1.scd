@@ -29,15 +29,17 @@ Each is an integer unless noted.
 
 *busy_percent*
 	The share of time in which it had work. For an Intel GPU, in which it was out
-	of its idle state. A Gaudi's driver estimates it from the power.
+	of its idle state. A Gaudi's driver estimates it from the power. Where the
+	driver gives none, or a Raven or Picasso APU says 100, it is the sum of its processes'.
 
 *mem_used_bytes*, *mem_free_bytes*
 	Its memory that is in use, and what a new job could get. Where memory is
 	shared, the second is limited by available RAM. Under MIG it is that of the
 	roomiest instance.
 
-*temp_mc*
-	In thousandths of a degree Celsius: the chip's edge, or else its package.
+*temp_mc*, *mem_temp_mc*
+	In thousandths of a degree Celsius: the chip's edge, or else its package; and
+	its memory.
 
 *power_mw*, *power_limit_mw*, *energy_mj*
 	What it draws, may draw for long, and has drawn since its driver started. An
@@ -96,6 +98,7 @@ in the order above, as _accelerator_busy_ratio_,
 _accelerator_memory_used_bytes_,
 _accelerator_memory_free_bytes_,
 _accelerator_temperature_celsius_,
+_accelerator_memory_temperature_celsius_,
 _accelerator_power_watts_,
 _accelerator_power_limit_watts_,
 _accelerator_energy_joules_total_,

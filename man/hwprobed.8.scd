@@ -120,7 +120,8 @@ _/run/hwprobe/answers.json_
 
 _/var/lib/hwprobe/health.json_
 	The devices that this machine has had, and the open findings. It is private,
-	and has a format version. A damaged one is renamed _health.json.bad_.
+	and has a format version. A damaged one is renamed _health.json.bad_, with a
+	number if there is such a file already.
 
 # LOG
 

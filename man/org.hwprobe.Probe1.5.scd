@@ -167,6 +167,9 @@ cached property is never stale.
 	*level*, *type* (data, instruction or unified), *size_bytes*, and *shared_by*
 	(how many CPUs). Left out where the kernel gives no sizes.
 
+*npu_hint*
+	What to do, if the processor has an NPU that is not on the bus. Never in a guest.
+
 *power_supply*
 	_battery_ while nothing feeds the machine and a battery of its own is being
 	drained, else _ac_. A loaded profile may lack it.
@@ -268,6 +271,9 @@ The first six are always present. The others are left out when unknown.
 *asleep*
 	Runtime-suspended. Volatile.
 
+*exclusive*
+	It takes one process at a time. With one on it, none of its memory is free.
+
 *silent*
 	Its driver or library has not answered in time. It is picked last, and is
 	_not_responding_ if that lasts a minute.
@@ -280,7 +286,7 @@ The first six are always present. The others are left out when unknown.
 	Why it cannot be used, or lacks its main API; and the cause and cure in
 	words. The codes are *no_driver*, *probe_failed*, *firmware_missing*,
 	*iommu_off*, *passthrough*, *node_missing*, *not_responding*,
-	*version_mismatch* and *host_only*, and for a caller also *permission_denied*,
+	*version_mismatch*, *unavailable* and *host_only*, and for a caller also *permission_denied*,
 	*blocked_by_cgroup* and *hidden_by_variable*. version_mismatch harms only new
 	processes, so it leaves usable, class and all tags but healthy alone.
 
@@ -362,6 +368,9 @@ goes through the same checks. A bound device can also have these:
 	Why it does not respond: the driver could not start it; its registers or NVML
 	say that it has gone; NVML asks for a reset; a call does not return; or the
 	driver says so, in a file or in a _WEDGED=_ uevent.
+
+*fabric_not_ready*, *compute_prohibited*, *no_mig_instance*
+	Why it is _unavailable_: driver and nodes are there, and no process could start.
 
 *fabric_manager_stopped*, *target_unsupported*, *small_bar*
 	These come with a *hint* and leave it usable, since the files do not prove

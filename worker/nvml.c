@@ -124,6 +124,41 @@ static void read_peers(struct query *query, void *gpu)
     }
 }
 
+static int get_temperature(void *gpu, unsigned *celsius)
+{
+    struct nvml_temperature heat = { .version = NVML_VERSIONED(heat, 1) };
+    int status = NVML(DeviceGetTemperature, gpu, SENSOR_CHIP, celsius);
+
+    if (status == NO_FUNCTION && (status = NVML(DeviceGetTemperatureV, gpu, &heat)) == SUCCESS)
+        *celsius = heat.celsius;
+    return status;
+}
+
+/* Recent GPUs give no limits, but how far the present temperature is from them (T.Limit). */
+static void read_limits_from_margins(struct query *query, void *gpu)
+{
+    static const enum metric limits[] = { METRIC_TEMP_MAX, METRIC_TEMP_SLOWDOWN,
+                                          METRIC_TEMP_SHUTDOWN };
+    struct health_field fields[] = { { FIELD_GPU_MAX_MARGIN },
+                                     { FIELD_SLOWDOWN_MARGIN },
+                                     { FIELD_SHUTDOWN_MARGIN } };
+    struct nvml_margin margin = { .version = NVML_VERSIONED(margin, 1) };
+    unsigned celsius = 0;
+
+    if (NVML(DeviceGetMarginTemperature, gpu, &margin) != SUCCESS ||
+        get_temperature(gpu, &celsius) != SUCCESS)
+        return;
+
+    int64_t at_no_margin = (int64_t)celsius + margin.celsius;
+
+    sample_set(&query->sample, METRIC_TEMP_MAX, at_no_margin * 1000);
+    nvml_get_fields(gpu, fields, ELEMENTS(fields));
+    FOREACH (field, fields)
+        if (field->status == SUCCESS && field->type == VALUE_SIGNED)
+            sample_set(&query->sample, limits[field - fields],
+                       (at_no_margin - (int)field->value.narrow) * 1000);
+}
+
 static int read_facts(struct query *query, void *gpu)
 {
     char name[128] = "", version[96] = "", uuid[97] = "";
@@ -147,6 +182,10 @@ static int read_facts(struct query *query, void *gpu)
              THRESHOLD_SLOWDOWN);
     NVML_SET(query, METRIC_TEMP_SHUTDOWN, 1000, DeviceGetTemperatureThreshold, gpu,
              THRESHOLD_SHUTDOWN);
+    NVML_SET(query, METRIC_MEM_TEMP_MAX, 1000, DeviceGetTemperatureThreshold, gpu,
+             THRESHOLD_MEMORY_MAX);
+    if (!query->sample.known[METRIC_TEMP_MAX] && !query->sample.known[METRIC_TEMP_SLOWDOWN])
+        read_limits_from_margins(query, gpu);
     read_peers(query, gpu);
 
     int status = NVML(DeviceGetMemoryInfo, gpu, &memory);
@@ -204,11 +243,14 @@ static void read_slowdown(struct query *query, void *gpu)
 
 static int read_heat(struct query *query, void *gpu)
 {
-    struct nvml_temperature heat = { .version = NVML_VERSIONED(heat, 1) };
+    struct health_field memory = { FIELD_MEMORY_TEMPERATURE };
+    unsigned celsius = 0;
+    int status = get_temperature(gpu, &celsius);
 
-    int status = NVML_SET(query, METRIC_TEMP, 1000, DeviceGetTemperature, gpu, SENSOR_CHIP);
-    if (status == NO_FUNCTION && (status = NVML(DeviceGetTemperatureV, gpu, &heat)) == SUCCESS)
-        query_set(query, METRIC_TEMP, heat.celsius * 1000ULL);
+    if (status == SUCCESS)
+        query_set(query, METRIC_TEMP, celsius * 1000ULL);
+    nvml_get_fields(gpu, &memory, 1);
+    sample_set(&query->sample, METRIC_MEM_TEMP, nvml_field_value(&memory) * 1000);
     NVML_SET(query, METRIC_POWER, 1, DeviceGetPowerUsage, gpu);
     NVML_SET(query, METRIC_POWER_LIMIT, 1, DeviceGetEnforcedPowerLimit, gpu);
     return status;
@@ -225,8 +267,11 @@ static int read_groups(struct query *query, void *gpu)
     unsigned groups = query->groups;
     int status = groups & GROUP_FACTS ? if_fatal(read_facts(query, gpu)) : SUCCESS;
 
-    if (groups & (GROUP_FACTS | GROUP_COUNTERS))
+    if (groups & (GROUP_FACTS | GROUP_COUNTERS)) {
         read_mig(query, gpu);
+        NVML_SET(query, METRIC_COMPUTE_MODE, 1, DeviceGetComputeMode, gpu);
+        nvml_read_fabric(query, gpu);
+    }
     if (groups & (GROUP_THERMAL | GROUP_COUNTERS))
         read_slowdown(query, gpu);
     if (groups & GROUP_COUNTERS)

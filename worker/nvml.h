@@ -30,3 +30,11 @@ int nvml_read_load(struct query *query, void *gpu);
 
 /* nvml_counters.c: GROUP_COUNTERS, but for the reasons of a slowdown. */
 void nvml_read_counters(struct query *query, void *gpu);
+
+/* Of fields whose `id` and `scope` are set. This is one call however many they are. */
+void nvml_get_fields(void *gpu, struct health_field *fields, size_t count);
+
+/* -1 if the GPU does not have it. */
+int64_t nvml_field_value(const struct health_field *field);
+
+void nvml_read_fabric(struct query *query, void *gpu);

@@ -1,13 +1,16 @@
 /* What NVML knows of a GPU's health. */
 #include "worker/nvml.h"
 
-enum { MOST_LINKS = 36 };
+enum { MOST_LINKS = 36, MOST_LINKS_WITH_FIELDS = 18 };
 
 /* One call fetches them all. */
 enum { RECOVERY, PENDING, SINGLE_BIT, DOUBLE_BIT, CRC_FLIT, CRC_DATA, LINK_COUNT, FIELDS };
 
-/* -1 if the GPU does not have it. */
-static int64_t value_of(const struct health_field *field)
+/* These follow them, for each link in turn. */
+enum { REPLAYS, RECOVERIES, CRC, STATE, LINK_FIELDS };
+enum { ALL_FIELDS = FIELDS + MOST_LINKS_WITH_FIELDS * LINK_FIELDS };
+
+int64_t nvml_field_value(const struct health_field *field)
 {
     unsigned long long value = field->type == VALUE_UNSIGNED        ? field->value.narrow
                                : field->type == VALUE_UNSIGNED_LONG ? field->value.plain
@@ -19,21 +22,33 @@ static int64_t value_of(const struct health_field *field)
                : -1;
 }
 
-static void get_fields(void *gpu, int64_t values[FIELDS])
+void nvml_get_fields(void *gpu, struct health_field *fields, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        fields[i].status = NOT_SUPPORTED;
+    if (NVML(DeviceGetFieldValues, gpu, (int)count, fields) != SUCCESS)
+        for (size_t i = 0; i < count; i++)
+            fields[i].status = NOT_SUPPORTED;
+}
+
+static void get_fields(void *gpu, bool has_links, int64_t values[ALL_FIELDS])
 {
     static const unsigned ids[FIELDS] = {
         FIELD_RECOVERY_ACTION,    FIELD_RETIRED_PENDING, FIELD_RETIRED_SINGLE_BIT,
         FIELD_RETIRED_DOUBLE_BIT, FIELD_LINK_CRC_FLIT,   FIELD_LINK_CRC_DATA,
         FIELD_LINK_COUNT,
     };
-    struct health_field fields[FIELDS];
+    static const unsigned link_ids[LINK_FIELDS] = { FIELD_LINK_REPLAYS, FIELD_LINK_RECOVERIES,
+                                                    FIELD_LINK_CRC, FIELD_LINK_STATE };
+    struct health_field fields[ALL_FIELDS];
 
-    for (size_t i = 0; i < FIELDS; i++)
-        fields[i] = (struct health_field){ .id = ids[i], .status = NOT_SUPPORTED };
-
-    int status = NVML(DeviceGetFieldValues, gpu, FIELDS, fields);
-    for (size_t i = 0; i < FIELDS; i++)
-        values[i] = status == SUCCESS ? value_of(&fields[i]) : -1;
+    for (unsigned i = 0; i < ALL_FIELDS; i++)
+        fields[i] = i < FIELDS ? (struct health_field){ ids[i] }
+                               : (struct health_field){ link_ids[(i - FIELDS) % LINK_FIELDS],
+                                                        (i - FIELDS) / LINK_FIELDS };
+    nvml_get_fields(gpu, fields, has_links ? ALL_FIELDS : FIELDS);
+    for (size_t i = 0; i < ALL_FIELDS; i++)
+        values[i] = nvml_field_value(&fields[i]);
 }
 
 static void read_ecc(struct query *query, void *gpu, unsigned kind, enum metric metric)
@@ -62,7 +77,7 @@ static void read_memory(struct query *query, void *gpu, const int64_t fields[FIE
         sample_set(&query->sample, METRIC_PAGES_RETIRED, fields[SINGLE_BIT] + fields[DOUBLE_BIT]);
 }
 
-static void read_fabric(struct query *query, void *gpu)
+void nvml_read_fabric(struct query *query, void *gpu)
 {
     struct health_fabric_v3 newer = { .version = NVML_VERSIONED(newer, 3) };
     struct health_fabric older = { 0 };
@@ -77,32 +92,53 @@ static void read_fabric(struct query *query, void *gpu)
     query_set(query, METRIC_FABRIC_STATUS, (unsigned)older.status);
 }
 
+static int64_t link_field(const int64_t fields[ALL_FIELDS], unsigned link, unsigned field)
+{
+    return link < MOST_LINKS_WITH_FIELDS ? fields[FIELDS + link * LINK_FIELDS + field] : -1;
+}
+
+static void add_count(struct query *query, enum metric metric, int64_t count)
+{
+    if (count >= 0)
+        sample_set(&query->sample, metric, sample_get(&query->sample, metric) + count);
+}
+
 /* Where the driver does not give their number, the first link that it refuses is the end. */
-static void read_links(struct query *query, void *gpu, const int64_t fields[FIELDS])
+static void read_links(struct query *query, void *gpu, const int64_t fields[ALL_FIELDS])
 {
     int64_t count = fields[LINK_COUNT], up = -1;
+    bool has_crc_totals = fields[CRC_FLIT] >= 0 && fields[CRC_DATA] >= 0;
 
     for (unsigned link = 0; link < (count > 0 ? MIN(count, MOST_LINKS) : MOST_LINKS); link++) {
         unsigned state = 0;
+        int status = NVML(DeviceGetNvLinkState, gpu, link, &state);
 
-        if (NVML(DeviceGetNvLinkState, gpu, link, &state) == SUCCESS)
-            up = MAX(up, 0) + (state == 1);
-        else if (count <= 0)
+        if (status != SUCCESS && count <= 0)
             break;
+        if (status != SUCCESS)
+            continue;
+        up = MAX(up, 0) + (state == LINK_UP || state == LINK_ASLEEP ||
+                           link_field(fields, link, STATE) == LINK_ASLEEP);
+        add_count(query, METRIC_PEER_LINK_ERRORS, link_field(fields, link, REPLAYS));
+        add_count(query, METRIC_PEER_LINK_ERRORS,
+                  has_crc_totals ? -1 : link_field(fields, link, CRC));
+        add_count(query, METRIC_PEER_LINK_RECOVERIES, link_field(fields, link, RECOVERIES));
     }
     sample_set(&query->sample, METRIC_PEER_LINKS_UP, up);
-    if (up > 0 && fields[CRC_FLIT] >= 0 && fields[CRC_DATA] >= 0)
-        sample_set(&query->sample, METRIC_PEER_LINK_ERRORS, fields[CRC_FLIT] + fields[CRC_DATA]);
+    if (up > 0 && has_crc_totals)
+        add_count(query, METRIC_PEER_LINK_ERRORS, fields[CRC_FLIT] + fields[CRC_DATA]);
 }
 
 void nvml_read_counters(struct query *query, void *gpu)
 {
-    int64_t fields[FIELDS];
+    int64_t fields[ALL_FIELDS];
 
-    get_fields(gpu, fields);
+    get_fields(
+        gpu, query->sample.known[METRIC_PEERS] || device_facts(query->device)->known[METRIC_PEERS],
+        fields);
+    NVML_SET(query, METRIC_PCIE_REPLAYS, 1, DeviceGetPcieReplayCounter, gpu);
     query_set(query, METRIC_HEALTH_ASKED, 1);
     sample_set(&query->sample, METRIC_RECOVERY_ACTION, fields[RECOVERY]);
     read_memory(query, gpu, fields);
-    read_fabric(query, gpu);
     read_links(query, gpu, fields);
 }

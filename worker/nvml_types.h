@@ -12,7 +12,12 @@ enum {
     RESET_REQUIRED = 16,
 };
 
-enum { THRESHOLD_SHUTDOWN = 0, THRESHOLD_SLOWDOWN = 1, THRESHOLD_GPU_MAX = 3 };
+enum {
+    THRESHOLD_SHUTDOWN = 0,
+    THRESHOLD_SLOWDOWN = 1,
+    THRESHOLD_MEMORY_MAX = 2,
+    THRESHOLD_GPU_MAX = 3
+};
 enum { SENSOR_CHIP = 0 };
 enum { GRAPHICS_CLOCK = 0, MEMORY_CLOCK = 2 };
 enum { OVER_NVLINK = 2, P2P_OK = 0 };
@@ -72,11 +77,30 @@ enum {
     FIELD_RETIRED_PENDING = 31,
     FIELD_LINK_CRC_FLIT = 38,
     FIELD_LINK_CRC_DATA = 45,
+    FIELD_MEMORY_TEMPERATURE = 82,
     FIELD_LINK_COUNT = 91,
+    FIELD_LINK_REPLAYS = 161,
+    FIELD_LINK_RECOVERIES = 162,
+    FIELD_LINK_CRC = 163,
+    FIELD_LINK_STATE = 165,
+    FIELD_SHUTDOWN_MARGIN = 193,
+    FIELD_SLOWDOWN_MARGIN = 194,
+    FIELD_GPU_MAX_MARGIN = 196,
     FIELD_RECOVERY_ACTION = 230,
 };
 
-enum { VALUE_UNSIGNED = 1, VALUE_UNSIGNED_LONG = 2, VALUE_UNSIGNED_LONG_LONG = 3 };
+enum {
+    VALUE_UNSIGNED = 1,
+    VALUE_UNSIGNED_LONG = 2,
+    VALUE_UNSIGNED_LONG_LONG = 3,
+    VALUE_SIGNED = 5
+};
+enum { LINK_UP = 1, LINK_ASLEEP = 2 };
+
+struct nvml_margin {
+    unsigned version;
+    int celsius;
+};
 
 struct health_field {
     unsigned id, scope;
@@ -143,6 +167,9 @@ struct health_fabric_v3 {
     X(DeviceGetComputeRunningProcesses_v2, void *, unsigned *, void *) \
     X(DeviceGetGraphicsRunningProcesses_v2, void *, unsigned *, void *) \
     X(DeviceGetProcessUtilization, void *, void *, unsigned *, unsigned long long) \
+    X(DeviceGetMarginTemperature, void *, void *) \
+    X(DeviceGetComputeMode, void *, unsigned *) \
+    X(DeviceGetPcieReplayCounter, void *, unsigned *) \
     X(DeviceGetFieldValues, void *, int, void *) \
     X(DeviceGetTotalEccErrors, void *, unsigned, unsigned, unsigned long long *) \
     X(DeviceGetRemappedRows, void *, unsigned *, unsigned *, unsigned *, unsigned *) \

@@ -1,7 +1,9 @@
 #include "client/acknowledge.h"
 
 #include "cli/cli.h"
+#include "model/config_devices.h"
 #include "model/health.h"
+#include "model/profile.h"
 
 /* Or the silence would pass for a clean bill of health. */
 static void say_what_stays(struct cli *cli, const char *id)
@@ -11,7 +13,10 @@ static void say_what_stays(struct cli *cli, const char *id)
     if (cli_get_profile(cli, &profile) == 0)
         findings = health_list_findings(profile);
     DOC_FOREACH (finding, findings)
-        if (streq(id, "all") || endswith(doc_string(finding, "subject"), id))
+        if (streq(id, "all") || device_name_is(id, doc_string(finding, "subject")) ||
+            device_name_is(
+                id,
+                doc_string(profile_find_device(profile, doc_string(finding, "subject")), "uuid")))
             cli_say("%s on %s was not cleared: the hardware still reports it",
                     doc_string(finding, "code"), doc_string(finding, "subject"));
 }

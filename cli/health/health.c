@@ -8,13 +8,27 @@ enum { EXIT_UNKNOWN = 3, INDENT = 4 };
 
 static const struct gap {
     const char *word, *meaning;
+    bool is_needed; /* this machine should have that check, so without it no fault is not yet OK */
 } gaps[] = {
     { "kernel_log", "the kernel's log, which could not be read" },
     { "early_kernel_log", "the start of this boot's kernel log, which had been overwritten" },
     { "history", "missing devices, error rates and earlier faults, which need hwprobed and its "
                  "state folder" },
     { "vendor_tools", "what only a vendor's library knows, since that did not answer or is off" },
-    { "no_answer", "a device that has not answered in time; it has failed if that lasts a minute" },
+    { "no_answer", "a device that has not answered in time; it has failed if that lasts a minute",
+      true },
+    { "daemon", "what hwprobed has seen lately, since it does not answer", true },
+    { "state",
+      "missing devices and earlier faults, since the state file cannot be written or was damaged; "
+      "after damage, run: sudo hwprobectl acknowledge machine",
+      true },
+    { "lost_kernel_log",
+      "a part of the kernel's log, which was overwritten unread; to go on without it, run: sudo "
+      "hwprobectl acknowledge machine",
+      true },
+    { "expectations", "Expect, since the configuration has a mistake; see: hwprobed --check-config",
+      true },
+    { "driver", "a device that worked before this boot, and has no driver yet", true },
     { "counters", "the error counters of a device whose driver hangs or withholds them" },
 };
 
@@ -93,19 +107,29 @@ static const char *headline(json_object *profile, json_object *findings, char bu
                        count == 1 ? "" : "s");
 }
 
-static bool lacks_answer(json_object *profile)
+static bool is_undecided(json_object *profile)
 {
-    return health_of(profile) == HEALTH_OK && doc_lists(profile, "unchecked", "no_answer");
+    FOREACH (gap, gaps)
+        if (gap->is_needed && doc_lists(profile, "unchecked", gap->word))
+            return health_of(profile) == HEALTH_OK;
+    return false;
 }
 
-static const char *name_silent_devices(json_object *profile, char buffer[TEXT_SIZE])
+static const char *name_gaps(json_object *profile, char buffer[TEXT_SIZE])
 {
     char ids[TEXT_SIZE] = "";
 
     DOC_FOREACH (device, profile_devices(profile))
         if (doc_bool(device, "silent"))
             text_append(ids, sizeof ids, ", ", record_id(device));
-    return text_format(buffer, TEXT_SIZE, "no answer from %s", ids);
+    if (*ids)
+        return text_format(buffer, TEXT_SIZE, "no answer from %s", ids);
+
+    FOREACH (gap, gaps)
+        if (gap->is_needed && doc_lists(profile, "unchecked", gap->word))
+            text_append(ids, sizeof ids, ", ", gap->word);
+    return text_format(buffer, TEXT_SIZE, "no fault was found, but not all could be checked: %s",
+                       ids);
 }
 
 static void print_for_people(json_object *profile, json_object *findings, bool undecided)
@@ -117,8 +141,7 @@ static void print_for_people(json_object *profile, json_object *findings, bool u
 
     screen_print(ink_for_health(undecided ? HEALTH_DEGRADED : health),
                  undecided ? "UNKNOWN" : words[health]);
-    printf(": %s", lacks_answer(profile) ? name_silent_devices(profile, line)
-                                         : headline(profile, findings, line));
+    printf(": %s", undecided ? name_gaps(profile, line) : headline(profile, findings, line));
     if (!isatty(STDOUT_FILENO))
         printf(" | ok=%zu degraded=%zu failed=%zu", count_devices(profile, HEALTH_OK),
                count_devices(profile, HEALTH_DEGRADED), count_devices(profile, HEALTH_FAILED));
@@ -166,8 +189,7 @@ static int run(struct cli *cli)
     if (health == HEALTH_UNKNOWN)
         return cannot_tell(cli, "this profile says nothing of health");
 
-    /* The daemon tells a stall from a hang within a minute. A single scan never can. */
-    bool undecided = lacks_answer(profile) && !streq(hwprobe_source(cli->context), "daemon");
+    bool undecided = is_undecided(profile);
     int status = undecided ? EXIT_UNKNOWN : (int)health;
     char line[TEXT_SIZE] = "";
 
@@ -179,8 +201,7 @@ static int run(struct cli *cli)
     }
 
     /* It keeps 80 bytes, and knows one kind of problem. */
-    printf("%.79s\n", lacks_answer(profile) ? name_silent_devices(profile, line)
-                                            : summary_of_health(profile, line));
+    printf("%.79s\n", undecided ? name_gaps(profile, line) : summary_of_health(profile, line));
     return status == HEALTH_FAILED ? HEALTH_DEGRADED : status;
 }
 

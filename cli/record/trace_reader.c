@@ -55,7 +55,8 @@ static int visit_field(struct json_stream *stream, const char *key, void *userda
     struct trace_event *event = userdata;
     size_t start = stream->size;
 
-    if (streq(key, "ts")) {
+    /* Null is how some writers say that an event has no time. */
+    if (streq(key, "ts") && json_stream_peek(stream) != 'n') {
         int r = take_time(stream, key, 1000, &event->nsec);
 
         event->time_start = start;

@@ -1,5 +1,6 @@
 #include "cli/run/candidates.h"
 
+#include "model/health.h"
 #include "model/profile.h"
 #include "model/selector.h"
 #include "runtimes/environment.h"
@@ -41,6 +42,8 @@ static bool can_serve(json_object *device, json_object *on_machine, json_object 
         error_format(why, "%s has failed; see: hwprobectl health", id);
     else if (doc_bool(reading, "lost"))
         error_format(why, "%s has stopped responding; see: hwprobectl health", id);
+    else if (accelerator_is_occupied(device, reading))
+        error_format(why, "%s is in exclusive mode, and has a process", id);
     else if (doc_get(device, "mig_instances") && !doc_int(device, "mig_instances"))
         error_format(why, "%s is in MIG mode, and has no instance", id);
     else

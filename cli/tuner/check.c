@@ -4,14 +4,13 @@
 #include "cli/tuner/cover.h"
 #include "cli/tuner/tuner.h"
 
-enum kind { BAD_ROW, NEVER_MATCHES, HIDDEN, NOTE };
+enum kind { BAD_ROW, NEVER_MATCHES, HIDDEN, NO_RULE, NOTE };
 
 static const struct {
     const char *name, *label;
 } kinds[] = {
-    [BAD_ROW] = { "bad_row", "bad row" },
-    [NEVER_MATCHES] = { "never_matches", "never matches" },
-    [HIDDEN] = { "hidden", "hidden" },
+    [BAD_ROW] = { "bad_row", "bad row" }, [NEVER_MATCHES] = { "never_matches", "never matches" },
+    [HIDDEN] = { "hidden", "hidden" },    [NO_RULE] = { "no_rule", "no rule" },
     [NOTE] = { "note", "note" },
 };
 
@@ -164,6 +163,8 @@ int tuner_check(struct cli *cli, char **arguments, size_t count)
         return cli_error(cli, r);
     for (size_t i = 0; i < rules.count; i++)
         judge(&rules.items[i], &earlier, &findings);
+    if (!rules.count && !findings.count)
+        add(&findings, 1, NO_RULE, "the file has no rule, so the tuner would change nothing");
     if (findings.lacked_memory)
         return cli_error(cli, -ENOMEM);
     if (findings.count)

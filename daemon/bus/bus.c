@@ -1,5 +1,7 @@
 #include "daemon/bus/bus.h"
 
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
 #include <systemd/sd-daemon.h>
 
 #include "daemon/log.h"
@@ -7,39 +9,67 @@
 #include "model/vocabulary.h"
 #include "monitor/views.h"
 
-#define BACKLOG_USEC (2 * USEC_PER_SEC)
+/* Twice this, and the time to connect, is less than a client waits. */
+#define BACKLOG_USEC (500 * USEC_PER_MSEC)
 
-static uint64_t count_unsent(const struct bus *bus)
+/* What the bus has yet to read from our socket. */
+static int count_unread(const struct bus *bus)
 {
-    uint64_t count = 0;
+    int bytes = 0;
 
-    sd_bus_get_n_queued_write(bus->object.bus, &count);
-    return count;
+    ioctl(sd_bus_get_fd(bus->object.bus), SIOCOUTQ, &bytes);
+    return bytes;
 }
 
-/* dbus-daemon holds our signals for a subscriber that has stopped, and at its limit stops reading.
+/* We write nothing meanwhile, so any less shows that it reads. */
+static bool has_stopped_reading(const struct bus *bus)
+{
+    uint64_t deadline = now_usec(CLOCK_MONOTONIC) + BACKLOG_USEC;
+    int bytes = count_unread(bus);
+
+    for (; bytes && count_unread(bus) >= bytes; usleep(1000))
+        if (now_usec(CLOCK_MONOTONIC) >= deadline)
+            return true;
+    return false;
+}
+
+static int reconnect(struct bus *bus);
+
+/*
+ * dbus-daemon counts what it holds for a subscriber that has stopped against the connection that
+ * sent it, and at its limit stops reading from that one. A new connection starts from nothing, and
+ * that subscriber's full queue takes no more.
  */
 static int on_backlog_timer(sd_event_source *source, uint64_t usec, void *userdata)
 {
     struct bus *bus = userdata;
-    uint64_t unsent = count_unsent(bus);
+    bool is_stuck = has_stopped_reading(bus);
 
-    if (unsent && !bus->has_backlog)
-        log_line(LOG_ERR,
-                 "The bus has stopped reading from us, so calls will time out. Most likely "
-                 "a subscriber to our signals is stopped or hung: end or resume it.");
-    if (!unsent && bus->has_backlog)
+    if (is_stuck && !bus->has_backlog)
+        log_line(LOG_WARNING, "The bus has stopped reading from us, most likely because a "
+                              "subscriber to our signals is stopped or hung. Connecting anew.");
+    if (is_stuck && reconnect(bus) == 0)
+        is_stuck = false;
+    if (!is_stuck && bus->has_backlog)
         log_line(LOG_NOTICE, "The bus reads from us again.");
-    bus->has_backlog = unsent;
-    if (unsent)
-        timer_set_in(source, BACKLOG_USEC);
+    bus->has_backlog = is_stuck;
+    if (is_stuck)
+        timer_set_in(source, 4 * BACKLOG_USEC);
     return 0;
 }
 
 static void watch_backlog(struct bus *bus)
 {
-    if (count_unsent(bus) && sd_event_source_get_enabled(bus->backlog_timer, NULL) <= 0)
+    if (sd_event_source_get_enabled(bus->backlog_timer, NULL) <= 0)
         timer_set_in(bus->backlog_timer, BACKLOG_USEC);
+}
+
+/* The reply to it may be the first that the bus does not read. */
+static int on_message(sd_bus_message *message, void *userdata, sd_bus_error *error)
+{
+    if (sd_bus_message_is_method_call(message, NULL, NULL) > 0)
+        watch_backlog(userdata);
+    return 0;
 }
 
 static int on_disconnect(sd_bus_message *message, void *userdata, sd_bus_error *error)
@@ -54,6 +84,21 @@ static int refuse_taken_name(void)
                        "The name " BUS_NAME " is already taken: is another hwprobed running?");
 }
 
+static int open_connection(sd_event *event, sd_bus **ret_bus)
+{
+    cleanup(sd_bus_close_unrefp) sd_bus *bus = NULL;
+    int r = sd_bus_open_system(&bus);
+
+    if (r >= 0)
+        r = sd_bus_attach_event(bus, event, SD_EVENT_PRIORITY_NORMAL);
+    if (r >= 0)
+        r = sd_bus_match_signal(bus, NULL, "org.freedesktop.DBus.Local", NULL,
+                                "org.freedesktop.DBus.Local", "Disconnected", on_disconnect, event);
+    if (r >= 0)
+        *ret_bus = steal(bus);
+    return r;
+}
+
 int bus_connect(struct bus *bus, struct pipeline *pipeline)
 {
     sd_event *event = pipeline->machine->event;
@@ -61,14 +106,9 @@ int bus_connect(struct bus *bus, struct pipeline *pipeline)
 
     bus->object.pipeline = pipeline;
 
-    int r = sd_bus_open_system(&bus->object.bus);
-    if (r >= 0)
-        r = sd_bus_attach_event(bus->object.bus, event, SD_EVENT_PRIORITY_NORMAL);
+    int r = open_connection(event, &bus->object.bus);
     if (r >= 0)
         r = timer_new(event, on_backlog_timer, bus, &bus->backlog_timer);
-    if (r >= 0)
-        r = sd_bus_match_signal(bus->object.bus, NULL, "org.freedesktop.DBus.Local", NULL,
-                                "org.freedesktop.DBus.Local", "Disconnected", on_disconnect, event);
     if (r < 0)
         return log_failure(r, "Cannot connect to the system bus%s: %s",
                            address ? TEXT(" at %s", address) : "", strerror(-r));
@@ -79,16 +119,73 @@ int bus_connect(struct bus *bus, struct pipeline *pipeline)
     return r >= 0 ? refuse_taken_name() : 0;
 }
 
-static int take_name(struct bus *bus)
+/* Only the daemon's own account may have the name, so only its own next connection can replace this
+ * one. */
+static int serve_on(struct bus *bus, sd_bus *connection, uint64_t flags)
 {
-    bus->devices =
-        (struct device_objects){ bus->object.bus, &bus->object.pipeline->publisher.current };
+    bus->object.bus = bus->devices.bus = connection;
 
     int r = object_add(&bus->object);
     if (r >= 0)
         r = device_objects_add(&bus->devices);
     if (r >= 0)
-        r = sd_bus_request_name(bus->object.bus, BUS_NAME, 0);
+        r = sd_bus_add_filter(connection, NULL, on_message, bus);
+    return r < 0 ? r
+                 : sd_bus_request_name(connection, BUS_NAME, SD_BUS_NAME_ALLOW_REPLACEMENT | flags);
+}
+
+/* Whether the bus itself runs, without waiting long for one that does not. */
+static bool becomes_ready(sd_bus *connection)
+{
+    uint64_t deadline = now_usec(CLOCK_MONOTONIC) + BACKLOG_USEC;
+    int r = 0;
+
+    while (r >= 0 && sd_bus_is_ready(connection) <= 0 && now_usec(CLOCK_MONOTONIC) < deadline)
+        if ((r = sd_bus_process(connection, NULL)) == 0)
+            r = sd_bus_wait(connection, BACKLOG_USEC / 10);
+    return sd_bus_is_ready(connection) > 0;
+}
+
+/* The bus notices that it is closed only by writing to it. Its callers then get an error at once.
+ */
+static void drop_connection(sd_bus *old, sd_bus *current)
+{
+    cleanup(sd_bus_message_unrefp) sd_bus_message *signal = NULL;
+    const char *name = "";
+
+    sd_bus_get_unique_name(old, &name);
+    name = TEXT("%s", name);
+    sd_bus_close_unref(old);
+    if (sd_bus_message_new_signal(current, &signal, BUS_PATH, BUS_INTERFACE, "Replaced") >= 0 &&
+        sd_bus_message_set_destination(signal, name) >= 0)
+        sd_bus_send(NULL, signal, NULL);
+}
+
+static int reconnect(struct bus *bus)
+{
+    cleanup(sd_bus_close_unrefp) sd_bus *connection = NULL;
+    sd_bus *old = bus->object.bus;
+    int r = open_connection(bus->object.pipeline->machine->event, &connection);
+
+    if (r < 0 || !becomes_ready(connection) ||
+        serve_on(bus, connection, SD_BUS_NAME_REPLACE_EXISTING) < 0) {
+        bus->object.bus = bus->devices.bus = old;
+        return -EAGAIN;
+    }
+
+    bus->on_connection(bus->userdata, connection);
+    drop_connection(old, steal(connection));
+    log_line(LOG_NOTICE, "The bus reads from us again.");
+    bus->has_backlog = false;
+    return 0;
+}
+
+static int take_name(struct bus *bus)
+{
+    bus->devices =
+        (struct device_objects){ bus->object.bus, &bus->object.pipeline->publisher.current };
+
+    int r = serve_on(bus, bus->object.bus, 0);
     if (r == -EEXIST)
         return refuse_taken_name();
     if (r < 0)

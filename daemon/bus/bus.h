@@ -5,9 +5,13 @@
 #include "daemon/bus/object.h"
 
 struct bus {
+    /* Set by the caller. It is told of each connection that takes the first one's place. */
+    void (*on_connection)(void *userdata, sd_bus *connection);
+    void *userdata;
+
     struct object object;
     struct device_objects devices;
-    sd_event_source *backlog_timer; /* runs while the bus leaves our messages unread */
+    sd_event_source *backlog_timer; /* checks that the bus reads what we have sent */
     bool has_backlog;
 };
 

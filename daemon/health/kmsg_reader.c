@@ -9,6 +9,7 @@
 
 #include "daemon/log.h"
 #include "daemon/timer.h"
+#include "health/from_log.h"
 
 #define READ_BACK_USEC (10 * USEC_PER_SEC)
 
@@ -43,13 +44,56 @@ static void catch_up(struct kmsg_reader *reader, bool from_boot)
     reader->on_entry(reader->userdata, true, false);
 }
 
+static void note_loss(struct kmsg_reader *reader)
+{
+    reader->machine->monitor->health.log_has_gap = true;
+    reader->on_entry(reader->userdata, true, false);
+}
+
+static void note_first(struct kmsg_reader *reader, int64_t seq)
+{
+    int64_t next = reader->machine->monitor->health.log_next_seq;
+
+    if (next && seq > next)
+        note_loss(reader);
+}
+
+/* A line of hwprobe-klog's own. */
+static void take_progress(struct kmsg_reader *reader, const char *line)
+{
+    int64_t seq;
+
+    if (startswith(line, KMSG_READ_FROM_BOOT))
+        catch_up(reader, streq(line, KMSG_READ_FROM_BOOT));
+    else if (streq(line, KMSG_OVERRUN))
+        note_loss(reader);
+    else if (log_skip_number(startswith(line, KMSG_FIRST), &seq))
+        note_first(reader, seq);
+    else if (log_skip_number(startswith(line, KMSG_LAST), &seq))
+        reader->machine->monitor->health.log_next_seq = seq + 1;
+}
+
+/* The same where the daemon sees all records itself. */
+static void take_own_progress(struct kmsg_reader *reader)
+{
+    struct kmsg_stream *stream = reader->stream;
+
+    if (reader->is_reading_back && stream->has_begun)
+        note_first(reader, stream->first_seq);
+    if (stream->was_overrun)
+        note_loss(reader);
+    if (stream->has_begun)
+        reader->machine->monitor->health.log_next_seq = stream->last_seq + 1;
+    stream->was_overrun = false;
+}
+
 static void take_line(struct kmsg_reader *reader, const char *line)
 {
     struct monitor *monitor = reader->machine->monitor;
     struct log_entry entry;
 
-    if (reader->kind == FROM_SOCKET && startswith(line, KMSG_READ_FROM_BOOT))
-        catch_up(reader, streq(line, KMSG_READ_FROM_BOOT));
+    if (reader->kind == FROM_SOCKET)
+        take_progress(reader, line);
     if (!log_parse(line, &entry) ||
         (reader->is_reading_back && log_mark_covers(&reader->taken, &entry.record)))
         return;
@@ -58,9 +102,10 @@ static void take_line(struct kmsg_reader *reader, const char *line)
     bool is_news = health_state_add_log(&monitor->health, &entry,
                                         is_dated ? record_wall_usec(&entry.record)
                                                  : clock_moment(&monitor->clock).wall_usec) > 0;
-    reader->on_entry(reader->userdata, is_news,
-                     is_news && (entry.parsed.recovered || !entry.modules ||
-                                 findings[entry.parsed.finding].severity > SEVERITY_INFO));
+    if (is_news || entry.parsed.finding)
+        reader->on_entry(reader->userdata, is_news,
+                         is_news && (entry.parsed.recovered || !entry.modules ||
+                                     findings[entry.parsed.finding].severity > SEVERITY_INFO));
 }
 
 /* A few lines at a time, so that a flood does not keep callers waiting. True if more are there. */
@@ -79,6 +124,7 @@ static bool take_turn(struct kmsg_reader *reader)
         close_stream(reader);
         reader->on_entry(reader->userdata, true, false);
     } else if (reader->kind != FROM_SOCKET) {
+        take_own_progress(reader);
         catch_up(reader, reader->kind == FROM_FILE || !reader->stream->lacks_start);
     }
     return r == 0;

@@ -27,6 +27,15 @@ static void remove_leftovers(const struct state_file *file)
         unlink(path_of(file, name, path));
 }
 
+/* Under a name that no earlier one has. NULL if it could not be moved. */
+static const char *set_aside(const struct state_file *file, const char *path, char aside[PATH_MAX])
+{
+    path_of(file, STATE_FILE ".bad", aside);
+    for (int number = 2; access(aside, F_OK) == 0; number++)
+        path_of(file, TEXT(STATE_FILE ".bad%d", number), aside);
+    return rename(path, aside) == 0 ? basename(aside) : NULL;
+}
+
 void state_file_load(struct state_file *file, struct health_state *health)
 {
     cleanup(freep) char *text = NULL;
@@ -39,7 +48,7 @@ void state_file_load(struct state_file *file, struct health_state *health)
     remove_leftovers(file);
 
     int r = file_read_text(path_of(file, STATE_FILE, path), LIMIT_STATE, &error, &text);
-    if (r == -ENOENT)
+    if (r == -ENOENT || r == -ENOTDIR)
         return;
     if (r == 0 && (r = store_parse(text, &error, health)) < 0)
         error_format(&error, "%s: %s", path, error_text(&error, r));
@@ -48,18 +57,22 @@ void state_file_load(struct state_file *file, struct health_state *health)
         return;
     }
 
-    bool kept = rename(path, path_of(file, STATE_FILE ".bad", aside)) == 0;
+    const char *kept = set_aside(file, path, aside);
+
+    health->was_lost = true;
+    file->is_in_the_way = !kept;
     log_line(LOG_WARNING, "Starting with no memory of devices or faults: %s.%s", error.message,
-             kept ? " The file is now " STATE_FILE ".bad." : "");
+             kept ? TEXT(" The file is now %s.", kept) : "");
 }
 
-void state_file_save(struct state_file *file, const struct health_state *health)
+void state_file_save(struct state_file *file, struct health_state *health)
 {
-    if (!file->folder || (!file->saved && !health->inventory.count && !health->machine.n_entries))
+    if (!file->folder || file->is_in_the_way ||
+        (!file->saved && !health->inventory.count && !health->machine.n_entries))
         return;
 
     cleanup(doc_freep) json_object *doc = store_format(health);
-    if (doc && json_object_equal(doc, file->saved))
+    if (doc && !file->failure && json_object_equal(doc, file->saved))
         return;
 
     cleanup(freep) char *text = doc ? doc_format_pretty(doc) : NULL;
@@ -73,6 +86,7 @@ void state_file_save(struct state_file *file, const struct health_state *health)
         log_line(LOG_WARNING, "Cannot write %s, so a restart would forget what is new: %s", path,
                  strerror(-r));
     file->failure = r;
+    health->is_unsaved = r < 0;
 }
 
 void state_file_clear(struct state_file *file)

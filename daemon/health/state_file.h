@@ -7,12 +7,13 @@
 struct state_file {
     const char *folder; /* NULL: nothing is kept */
     json_object *saved; /* what the file holds */
+    bool is_in_the_way; /* it is damaged, and could not be set aside */
     int failure;        /* of the last write, so that it is said once */
 };
 
 void state_file_load(struct state_file *file, struct health_state *health);
 
 /* Writes only if something has changed. */
-void state_file_save(struct state_file *file, const struct health_state *health);
+void state_file_save(struct state_file *file, struct health_state *health);
 
 void state_file_clear(struct state_file *file);

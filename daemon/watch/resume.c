@@ -52,13 +52,18 @@ static int on_clock_jump(sd_event_source *source, int fd, uint32_t ready, void *
     return 0;
 }
 
+int watch_logind(struct watchers *watchers, sd_bus *bus)
+{
+    return sd_bus_match_signal(bus, NULL, "org.freedesktop.login1", "/org/freedesktop/login1",
+                               "org.freedesktop.login1.Manager", "PrepareForSleep", on_sleep_signal,
+                               watchers);
+}
+
 /* logind speaks when the drivers' own resume hooks have run. The clock is for systems without it.
  */
 void watch_resume(struct watchers *watchers, sd_bus *bus)
 {
-    int r = sd_bus_match_signal(bus, NULL, "org.freedesktop.login1", "/org/freedesktop/login1",
-                                "org.freedesktop.login1.Manager", "PrepareForSleep",
-                                on_sleep_signal, watchers);
+    int r = watch_logind(watchers, bus);
     watchers->asleep_usec = time_asleep_usec();
     watchers->clock_fd = timerfd_create(CLOCK_REALTIME, TFD_CLOEXEC | TFD_NONBLOCK);
     if (r >= 0 && (watchers->clock_fd < 0 || start_clock_watch(watchers->clock_fd) < 0))

@@ -33,3 +33,6 @@ void watch_thermal(struct watchers *watchers);
 void watch_thermal_clear(struct watchers *watchers);
 void watch_nodes(struct watchers *watchers);
 void watch_resume(struct watchers *watchers, sd_bus *bus);
+
+/* The part of that which a new connection needs again. */
+int watch_logind(struct watchers *watchers, sd_bus *bus);

@@ -92,12 +92,9 @@ static int scan_here(hwprobe *context, const char *needs, json_object **ret_prof
 /* It takes no monitor, since it has to work where there is no /sys. */
 static int load_override(hwprobe *context, const char *path, json_object **ret_profile)
 {
-    cleanup(health_state_clear) struct health_state health = { &(struct devices){ 0 },
-                                                               .is_one_scan = true };
     cleanup(doc_freep) json_object *profile = NULL;
     const struct config *config = context->config;
-    int r = profile_load_override(path, &context->error, &profile) ?: report_devices(&health, profile) ?: tags_define(profile, &config->tags)
-      ?: report_machine(&health, config, profile, (struct moment){ 0 }) ?: tags_derive(profile);
+    int r = profile_load_override(path, &context->error, &profile) ?: report_devices(NULL, profile) ?: tags_define(profile, &config->tags) ?: report_expectations(config, profile, (struct moment){ 0 }) ?: tags_derive(profile);
 
     if (r == 0)
         *ret_profile = steal(profile);
@@ -159,9 +156,11 @@ static int add_windows_devices(hwprobe *context, json_object *profile)
     return r;
 }
 
-static int define_tags(hwprobe *context, json_object *profile)
+static int apply_config(hwprobe *context, json_object *profile)
 {
-    return load_config(context) ?: tags_define(profile, &context->config->tags);
+    struct moment now = { (int64_t)now_usec(CLOCK_REALTIME) };
+
+    return load_config(context) ?: tags_define(profile, &context->config->tags) ?: report_expectations(context->config, profile, now);
 }
 
 int local_amend_daemons(hwprobe *context, const char *needs, json_object **profile)
@@ -172,7 +171,7 @@ int local_amend_daemons(hwprobe *context, const char *needs, json_object **profi
     if (asks_windows(context, needs) && is_live_wsl(context, *profile) &&
         local_prepare(context) == 0 && streq(host_os(context->monitor->root), "wsl2"))
         r = amend(context, add_windows_devices, profile);
-    return r == 0 && context->config_file ? amend(context, define_tags, profile) : r;
+    return r == 0 && context->config_file ? amend(context, apply_config, profile) : r;
 }
 
 static int try_directml(hwprobe *context, json_object *profile)

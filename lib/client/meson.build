@@ -6,6 +6,7 @@ client_sources = files(
   'context.c',
   'decode.c',
   'inbox.c',
+  'last_findings.c',
   'libsystemd.c',
   'local.c',
   'needs.c',

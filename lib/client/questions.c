@@ -1,4 +1,5 @@
 /* The public questions, and the choice of where each answer comes from. */
+#include "client/last_findings.h"
 #include "client/local.h"
 #include "client/needs.h"
 #include "client/readings.h"
@@ -18,6 +19,17 @@ static bool daemon_decides(hwprobe *context, int r)
     return r == 0 || context->only_daemon;
 }
 
+/* `failure` is that of asking the daemon, or 0 if it was not asked. */
+static int get_without_daemon(hwprobe *context, int failure, const char *needs,
+                              json_object **ret_profile)
+{
+    int r = local_get_profile(context, needs, ret_profile);
+
+    if (r < 0 || !failure || !streq(context->source, "local"))
+        return r;
+    return last_findings_add(*ret_profile, failure == -ETIMEDOUT || failure == -ENOBUFS);
+}
+
 static int get_profile(hwprobe *context, bool ask_daemon, const char *needs,
                        json_object **ret_profile)
 {
@@ -28,7 +40,7 @@ static int get_profile(hwprobe *context, bool ask_daemon, const char *needs,
     if (ask_daemon && daemon_decides(context, r))
         r = r ?: local_amend_daemons(context, needs, &profile);
     else
-        r = local_get_profile(context, needs, &profile);
+        r = get_without_daemon(context, r, needs, &profile);
     r = r ?: local_try_directml(context, &profile);
     if (r == 0)
         *ret_profile = steal(profile);

@@ -79,9 +79,9 @@ static int add_totals(json_object *devices, json_object *readings)
     int r = 0;
 
     DOC_FOREACH (reading, readings) {
+        r = r ?: add_up(reading, METRIC_BUSY, "busy_percent");
         if (drivers_find(doc_at(devices, reading_index))->totals_from_clients)
-            r = r ?: add_up(reading, METRIC_BUSY, "busy_percent")
-                    ?: add_up(reading, METRIC_MEM_USED, "mem_bytes");
+            r = r ?: add_up(reading, METRIC_MEM_USED, "mem_bytes");
     }
     return r;
 }

@@ -138,10 +138,13 @@ struct driver {
     enum quiet_files quiet_files;
     const char *tile_chips; /* how the names of hwmon chips begin that cover only a part of it */
     const char *busy_file;  /* for a card that narrows its link while idle: its load in percent */
+    bool narrows_when_idle; /* the same where only its backend knows the load */
+    const char *processors; /* an NPU's: patterns of the CPU models that have one, parted by | */
     const char *waking_clients; /* words: kernel drivers whose fdinfo puts off its suspend */
     uint64_t autosuspend_usec;  /* where sysfs does not show the delay */
-    bool totals_from_clients;   /* load and memory that it lacks are the sums of its processes' */
-    const char *reset_command;  /* followed by its bus id. NULL: bind it again */
+    bool
+        totals_from_clients; /* the memory in use, if it lacks that, is the sum of its processes' */
+    const char *reset_command; /* followed by its bus id. NULL: bind it again */
 
     /* Each hook is optional. */
 

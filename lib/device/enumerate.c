@@ -2,6 +2,7 @@
 
 #include "device/diagnose.h"
 #include "device/drivers.h"
+#include "device/hidden_npu.h"
 #include "device/names.h"
 #include "device/nodes.h"
 #include "device/pci.h"
@@ -164,6 +165,7 @@ int scan_accelerators(struct scan *scan)
     }
     step_begin(scan->steps, "");
     names_fill(scan);
+    keep_error(&r, hidden_npu_note(scan));
 
     SCAN_FOREACH (device, scan) {
         /* Its files went one by one as we read them, so what we have of it is not the truth. */

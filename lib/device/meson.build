@@ -8,6 +8,7 @@ device_sources = files(
   'drm_usage.c',
   'enumerate.c',
   'fdinfo.c',
+  'hidden_npu.c',
   'host_sensors.c',
   'hwmon.c',
   'names.c',

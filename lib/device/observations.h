@@ -24,6 +24,7 @@ enum observation_kind {
 struct observation {
     enum observation_kind kind;
     int64_t level, limit;
+    bool is_certain; /* it will not pass by itself, so it need not last first */
     char detail[320];
     struct moment began; /* of the request that saw it */
 };
@@ -33,6 +34,8 @@ struct observations {
     bool is_live;        /* so the samples are newer than the lines of the log before them */
     struct moment began; /* of those that are added next */
     const char *lacks;   /* a word for the profile's `unchecked`, or NULL */
+    int64_t
+        uptime; /* any count that grows while the device runs, and starts again at a reset; or 0 */
     struct observation items[FINDING_COUNT];
 };
 

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { WIDEST_LINK = 32, BUSY_PERCENT = 50 };
+enum { WIDEST_LINK = 32 };
 
 #define HOP(device, hop) PCI_HOP(&(device)->pci_path, hop)
 
@@ -17,7 +17,8 @@ static bool has_vendor(struct root *root, const char *folder, const char *vendor
 /* The ports of QEMU, VMware and VirtualBox carry nothing, and claim what they like. */
 static bool is_emulated(struct root *root, const char *folder)
 {
-    return has_vendor(root, folder, "0x1b36 0x15ad 0x80ee");
+    return has_vendor(root, folder, "0x1b36 0x15ad 0x80ee") ||
+           root_line_is(root, "/sys/class/dmi/id/product_name", "VirtualBox");
 }
 
 /* Where root ports have the card's vendor too, only the count tells them from its own switch. */
@@ -176,7 +177,7 @@ static bool must_be_wide_now(struct sampler *sampler)
 
     if (file && !sampler->quiet)
         root_read_int(sampler->root, DEVICE_FILE(sampler->device, file), &percent);
-    return !file || percent >= BUSY_PERCENT;
+    return !file || percent >= PCIE_BUSY_PERCENT;
 }
 
 /* The slot's link, and then each switch's uplink, which need be no wider than what is below it. */
@@ -204,6 +205,8 @@ static void sample_width(struct sampler *sampler, size_t port)
             return;
 
         sample_set(&sampler->sample, METRIC_NARROW_WIDTH, width);
+        sample_set(&sampler->sample, METRIC_NARROW_GEN,
+                   read_generation(sampler->root, HOP(device, lower), "current_link_speed"));
         sample_set_text(
             &sampler->sample, METRIC_NARROW_LINK,
             TEXT("x%" PRId64 " of x%" PRId64 "%s", width, wanted,

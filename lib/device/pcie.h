@@ -23,3 +23,6 @@ void pcie_sample_counters(struct sampler *sampler);
 
 /* How many hops, from the device up, count errors that are this device's. */
 size_t pcie_error_hops(const struct device *device);
+
+/* A card that narrows its link while idle is held to its full width from this load. */
+enum { PCIE_BUSY_PERCENT = 50 };

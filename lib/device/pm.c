@@ -11,18 +11,22 @@
 /* A client that asks now and then, as a condition does, always gets an answer. */
 enum { FIRST_READS = 4 };
 
+enum { RUNTIME_ACTIVE, RUNTIME_SUSPENDED, RUNTIME_ERROR };
+
 static int read_status(struct root *root, const char *folder)
 {
     char status[32];
 
     if (!*folder || ROOT_READ_LINE(root, TEXT("%s/power/runtime_status", folder), status) < 0)
         return -ENOENT;
-    return streq(status, "suspended") || streq(status, "suspending");
+    return text_has_word("suspended suspending", status) ? RUNTIME_SUSPENDED
+           : streq(status, "error")                      ? RUNTIME_ERROR
+                                                         : RUNTIME_ACTIVE;
 }
 
 bool pm_is_suspended(struct root *root, const char *folder)
 {
-    return read_status(root, folder) > 0;
+    return read_status(root, folder) == RUNTIME_SUSPENDED;
 }
 
 void pm_refresh(struct root *root, const char *folder, struct pm_state *pm)
@@ -30,7 +34,8 @@ void pm_refresh(struct root *root, const char *folder, struct pm_state *pm)
     int status = read_status(root, folder);
 
     pm->is_known = status >= 0;
-    pm->suspended = status > 0;
+    pm->suspended = status == RUNTIME_SUSPENDED;
+    pm->has_failed = status == RUNTIME_ERROR;
     pm->autosuspends =
         *folder && !pm->suspended && root_line_is(root, TEXT("%s/power/control", folder), "auto");
 }

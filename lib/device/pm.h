@@ -20,6 +20,7 @@ enum pm_purpose { PM_FOR_POLL, PM_FOR_CLIENT };
 struct pm_state {
     bool is_known; /* the device has a runtime_status */
     bool suspended;
+    bool has_failed;   /* its last suspend or resume did, and the kernel tries no more */
     bool autosuspends; /* it is awake, and would suspend if left alone */
     bool in_use;       /* at its last sample of the load */
     uint64_t read_usec;
@@ -34,7 +35,7 @@ struct pm_state {
 /* `folder` is the device's in sysfs, or "". A device without the file is not suspended. */
 bool pm_is_suspended(struct root *root, const char *folder);
 
-/* Brings the first three members up to date. */
+/* Brings the first four members up to date. */
 void pm_refresh(struct root *root, const char *folder, struct pm_state *pm);
 
 /* It also refreshes. */

@@ -90,6 +90,8 @@ static void read_temperatures(struct sampler *sampler, const char *chip_name,
         if (thermal_reading_is_real(sensor->temp_mc) &&
             text_has_word("temp1 temp2", basename(sensor->id)))
             sample_set(&sampler->sample, METRIC_TEMP, sensor->temp_mc);
+        if (text_has_word("mem vram", sensor->label))
+            sample_set(&sampler->sample, METRIC_MEM_TEMP, sensor->temp_mc);
     }
 }
 

@@ -55,7 +55,7 @@ struct source {
     bool pending;             /* a request is under way... */
     bool silent;              /* ...and a client has stopped waiting for it */
     bool repeats;             /* what is wanted is the second of two reads of counters */
-    bool was_asked;
+    bool was_asked, has_memory_sensor;
     uint64_t not_before, polled_usec, took_usec;
     unsigned facts_tries; /* while its facts are incomplete */
     uint64_t facts_retry_usec;

@@ -88,7 +88,7 @@ driver_sources = files(
 )
 
 # hwprobe-klog links these, and nothing else of the drivers.
-log_sources += files('amd/log.c', 'intel/log.c', 'nvidia/log.c')
+log_sources += files('log.c', 'amd/log.c', 'intel/log.c', 'nvidia/log.c')
 
 driver_list = []
 vendor_names = []

@@ -7,6 +7,9 @@
 #define RATE_QUIET_USEC (10 * MINUTE_USEC)
 #define RECURRENCE_USEC (MINUTE_USEC * 60 * 24 * 7)
 
+/* A machine whose clock is not set starts each boot in 1970. */
+#define CLOCK_IS_SET_USEC (MINUTE_USEC * 60 * 24 * 365)
+
 void device_health_clear(struct device_health *health)
 {
     free(health->entries);
@@ -56,7 +59,9 @@ int device_health_raise(struct device_health *health, enum finding finding, cons
     if (!tracked)
         return -ENOMEM;
 
-    bool recurs = !tracked->count && tracked->cured_before_usec &&
+    bool is_in_order = tracked->cured_before_usec <= tracked->cured_usec &&
+                       tracked->cured_usec <= MAX(wall_usec, 1);
+    bool recurs = !tracked->count && tracked->cured_before_usec && is_in_order &&
                   wall_usec - tracked->cured_before_usec < RECURRENCE_USEC;
     count_one(tracked, detail, wall_usec);
     if (!recurs)
@@ -111,6 +116,22 @@ void device_health_log_says_reset(struct device_health *health, int64_t wall_use
     }
 }
 
+void device_health_note_sleep(struct device_health *health)
+{
+    struct tracked_finding *tracked = device_health_find(health, FINDING_RESUME_FAILED);
+
+    if (tracked)
+        tracked->has_slept = tracked->count;
+}
+
+void device_health_note_resume(struct device_health *health)
+{
+    struct tracked_finding *tracked = device_health_find(health, FINDING_RESUME_FAILED);
+
+    if (tracked && tracked->has_slept && !tracked->level)
+        close_finding(tracked);
+}
+
 void device_health_was_replugged(struct device_health *health)
 {
     TRACKED_FOREACH (tracked, health) {
@@ -133,7 +154,7 @@ void device_health_was_rebooted(struct device_health *health, int64_t wall_usec)
         if (clears == CLEARS_PERSON || tracked->finding == FINDING_REMAP_FAILED)
             continue;
         tracked->level = 0;
-        if (clears == CLEARS_RESET || clears == CLEARS_REBOOT)
+        if ((clears == CLEARS_RESET || clears == CLEARS_REBOOT) && wall_usec >= CLOCK_IS_SET_USEC)
             cure(tracked, wall_usec);
         else
             close_finding(tracked);
@@ -145,6 +166,10 @@ void device_health_age(struct device_health *health, int64_t wall_usec)
     TRACKED_FOREACH (tracked, health) {
         const struct finding_row *row = &findings[tracked->finding];
 
+        /* The clock was set back, so all that is known is that it happened before now. */
+        if (row->clears != CLEARS_QUIET && wall_usec &&
+            tracked->last_usec > wall_usec + MINUTE_USEC)
+            tracked->last_usec = 1;
         if (row->clears != CLEARS_QUIET || !tracked->count)
             continue;
         /* A clock that was set back must not make it last. */

@@ -14,12 +14,16 @@ struct tracked_finding {
     int64_t accepted_level;
     int64_t total, logged_total;           /* the counter's last value, and the log's word for it */
     int64_t cured_usec, cured_before_usec; /* the last two times that its action cleared it */
+    int64_t peak;                          /* the most that there were of something, in this boot */
     char detail[320];
 
     /* These are not saved. The times are by the steady clock. */
     int64_t debounce_usec; /* when it opens if it lasts; 0 if it is not waiting */
-    int64_t mark, mark_usec;
-    int64_t peak;
+    int64_t mark,
+        mark_usec;     /* a rate's starting point; or how many lines have come, and since when */
+    int64_t line_usec; /* when the last of those came */
+    bool awaits_start; /* see LOG_EVENT_BEFORE_START */
+    bool has_slept;    /* since it last happened */
 };
 
 /* How well a device has worked. In part: another driver stood in for its own, as nouveau does. */
@@ -35,7 +39,9 @@ struct device_health {
     size_t n_entries;
 
     /* These are not saved. */
-    bool present, was_checked;
+    bool present, was_checked, is_ignored;
+    char first_error[128]; /* that its driver has logged since it last started */
+    int64_t uptime;        /* see struct observations */
 };
 
 #define TRACKED_FOREACH(tracked_, health)                                                          \
@@ -62,6 +68,10 @@ void device_health_was_rebooted(struct device_health *health, int64_t wall_usec)
 
 /* The log tells of a reset at that time, which is no cure for what a counter has shown since. */
 void device_health_log_says_reset(struct device_health *health, int64_t wall_usec);
+
+/* A failed resume is over once the device has slept and resumed with no new failure. */
+void device_health_note_sleep(struct device_health *health);
+void device_health_note_resume(struct device_health *health);
 
 /* Closes what the log said of an external device before it was plugged in again. */
 void device_health_was_replugged(struct device_health *health);

@@ -4,12 +4,13 @@
 #include "health/checks.h"
 #include "health/observe.h"
 #include "host/identity.h"
+#include "model/config_devices.h"
 #include "model/health.h"
 
 static void forget_log(struct health_state *state)
 {
     state->log_mark = (struct log_mark){ 0 };
-    state->log_was_whole = false;
+    state->log_was_whole = state->log_next_seq = state->log_has_gap = 0;
 }
 
 void health_state_clear(struct health_state *state)
@@ -49,11 +50,16 @@ static int update_device(struct health_state *state, struct device_health *healt
     /* A laptop's owner switches its second GPU off and on, and so does Windows under WSL. */
     if (device->in_portable || !host->is_linux)
         health->fixed = false;
-    state->log_matters |= host->is_linux && device->bus_id[0];
+    state->log_matters |= host->is_linux && (device->bus_id[0] || device->path[0]);
+    state->has_pci_device |= host->is_linux && device->bus_id[0];
 
     checks_run(device, &seen);
     if (seen.lacks && !text_has_word(state->lacks, seen.lacks))
         text_append(state->lacks, sizeof state->lacks, " ", seen.lacks);
+    if (device->pm.suspended)
+        device_health_note_sleep(health);
+    else if (device->pm.is_known)
+        device_health_note_resume(health);
     device_health_age(health, now);
     observe_binding(health, device->binding, host->began, now);
     return observe_all(health, &seen, checks_skip(device), now);
@@ -74,7 +80,9 @@ static int take_absence(struct device_health *health, int64_t now)
 {
     const struct tracked_finding *tracked = device_health_find(health, FINDING_MISSING);
 
-    if (tracked && tracked->count)
+    if (health->is_ignored)
+        device_health_close(health, FINDING_MISSING);
+    if (health->is_ignored || (tracked && tracked->count))
         return 0;
     return device_health_raise(health, FINDING_MISSING, health->name, now);
 }
@@ -84,7 +92,7 @@ int health_state_update(struct health_state *state, const struct host_health *ho
 {
     int r = host->identity ? take_identity(state, host->identity, now) : 0;
 
-    state->log_matters = false;
+    state->log_matters = state->has_pci_device = false;
     state->lacks[0] = '\0';
     if (keep_error(
             &r, inventory_update(&state->inventory, state->devices, config, state->remembers)) < 0)
@@ -95,88 +103,6 @@ int health_state_update(struct health_state *state, const struct host_health *ho
         keep_error(&r, health->present ? update_device(state, health, host, now)
                                        : take_absence(health, now));
     return r;
-}
-
-static bool is_about(const struct health_state *state, const struct log_entry *entry,
-                     const struct device_health *health)
-{
-    const char *bus_id = entry->parsed.bus_id;
-
-    if (!health->present || (*bus_id && entry->modules))
-        return health->present && streq(health->bus_id, bus_id);
-
-    const struct device *device = devices_find(state->devices, health->id);
-    if (!device || !device->driver)
-        return false;
-    if (!*bus_id)
-        return streq(device->driver->modules, entry->modules) ||
-               text_has_word(entry->modules ?: "", device->module);
-
-    /* The PCI core also speaks of devices that a guest has. */
-    for (size_t hop = pcie_error_hops(device); hop-- > 1;)
-        if (streq(basename(PCI_HOP(&device->pci_path, hop)), bus_id))
-            return !checks_skip(device);
-    return !checks_skip(device) && streq(health->bus_id, bus_id);
-}
-
-static size_t count_open(const struct device_health *health)
-{
-    size_t count = 0;
-
-    TRACKED_FOREACH (tracked, health)
-        count += tracked->count > 0;
-    return count;
-}
-
-static int take_message(struct device_health *health, const struct log_message *parsed,
-                        int64_t wall_usec)
-{
-    size_t before = count_open(health);
-
-    if (parsed->recovered)
-        device_health_log_says_reset(health, wall_usec);
-    /* A fixed card that fell off the bus is no sounder for having been found again. */
-    if (parsed->arrived && !health->fixed)
-        device_health_was_replugged(health);
-
-    size_t between = count_open(health);
-    if (!parsed->finding)
-        return between != before;
-
-    struct tracked_finding *tracked = device_health_track(health, parsed->finding);
-    if (!tracked)
-        return -ENOMEM;
-    if (parsed->total && parsed->total <= MAX(tracked->logged_total, tracked->total))
-        return between != before;
-    tracked->logged_total = parsed->total ?: tracked->logged_total;
-    return device_health_raise(health, parsed->finding, parsed->detail, wall_usec)
-               ?: between != before || count_open(health) != between;
-}
-
-int health_state_add_log(struct health_state *state, const struct log_entry *entry,
-                         int64_t wall_usec)
-{
-    const struct log_message *parsed = &entry->parsed;
-    size_t candidates = 0;
-    int changed = 0;
-
-    state->log_mark = (struct log_mark){ true, entry->record.seq, entry->record.usec };
-
-    /* A line that names no device is about its driver's only one, or else nobody knows which. */
-    if (!parsed->bus_id[0] && parsed->finding && !parsed->of_machine)
-        INVENTORY_FOREACH (health, &state->inventory)
-            candidates += is_about(state, entry, health);
-    if (parsed->of_machine || candidates > 1)
-        return take_message(&state->machine, parsed, wall_usec);
-
-    INVENTORY_FOREACH (health, &state->inventory) {
-        int r = is_about(state, entry, health) ? take_message(health, parsed, wall_usec) : 0;
-
-        if (r < 0)
-            return r;
-        changed = changed || r;
-    }
-    return changed;
 }
 
 void health_state_caught_up(struct health_state *state, bool from_boot)
@@ -190,10 +116,14 @@ int health_state_acknowledge(struct health_state *state, const char *id)
     bool all = streq(id, "all"), known = all || streq(id, HEALTH_MACHINE);
     int cleared = known ? device_health_acknowledge(&state->machine) : 0;
 
+    if (known)
+        state->was_lost = state->log_has_gap = false;
+
     for (size_t i = state->inventory.count; i-- > 0;) {
         struct device_health *health = &state->inventory.items[i];
 
-        if (!all && !streq(id, health->id) && !(*id && streq(id, health->bus_id)))
+        if (!all && !device_name_is(id, health->id) && !device_name_is(id, health->bus_id) &&
+            !device_name_is(id, health->uuid))
             continue;
         known = true;
         cleared += health->present ? device_health_acknowledge(health) : 1;

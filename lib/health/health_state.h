@@ -30,10 +30,18 @@ struct health_state {
     struct log_mark log_mark; /* in this boot */
     int64_t log_was_whole;    /* it has been read from this boot's first record */
 
+    int64_t log_next_seq; /* the first record that may not have been read; 0 if none has */
+    int64_t log_has_gap;  /* until the next boot, or an acknowledgement */
+    int64_t was_lost;     /* the state file was damaged; until an acknowledgement */
+
     /* These are not saved. */
+    bool is_unsaved; /* the state file cannot be written */
+    struct log_message
+        nameless_error; /* the first of a probe that may be under way, where it names no device */
     enum log_reach log_reach;
-    bool log_matters; /* there is a device that a line of the log could be about */
-    char lacks[64];   /* words for `unchecked`, from the checks */
+    bool log_matters;    /* there is a device that a line of the log could be about */
+    bool has_pci_device; /* of the others the log has little but notices */
+    char lacks[64];      /* words for `unchecked`, from the checks */
 };
 
 void health_state_clear(struct health_state *state);
@@ -41,10 +49,6 @@ void health_state_clear(struct health_state *state);
 /* Runs the checks on what the devices hold now. `now` is by the wall clock. */
 int health_state_update(struct health_state *state, const struct host_health *host,
                         const struct config *config, int64_t now);
-
-/* Returns 1 if it opened or cleared a finding, and 0 if at most a count changed. */
-int health_state_add_log(struct health_state *state, const struct log_entry *entry,
-                         int64_t wall_usec);
 
 /* All that the kernel had kept has been read. */
 void health_state_caught_up(struct health_state *state, bool from_boot);

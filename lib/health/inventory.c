@@ -146,6 +146,15 @@ static bool is_ignored(const struct device_health *health, const struct config *
     return false;
 }
 
+/* A desktop's firmware turns the integrated GPU off when it finds a card. */
+static bool has_given_way(const struct device_health *health, const struct devices *devices)
+{
+    DEVICE_FOREACH (device, devices)
+        if (streq(health->kind, "gpu_integrated") && streq(device->kind, "gpu_discrete"))
+            return true;
+    return false;
+}
+
 int inventory_update(struct inventory *inventory, const struct devices *devices,
                      const struct config *config, bool fixed_stay)
 {
@@ -164,7 +173,8 @@ int inventory_update(struct inventory *inventory, const struct devices *devices,
     for (size_t i = inventory->count; i-- > 0;) {
         struct device_health *health = &inventory->items[i];
 
-        if (!health->present && (!fixed_stay || !health->fixed || is_ignored(health, config)))
+        health->is_ignored = !health->present && is_ignored(health, config);
+        if (!health->present && (!fixed_stay || !health->fixed || has_given_way(health, devices)))
             inventory_remove(inventory, health);
     }
     for (size_t i = 0; i < devices->count; i++) {

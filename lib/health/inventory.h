@@ -24,8 +24,8 @@ void inventory_remove(struct inventory *inventory, struct device_health *health)
 struct device_health *inventory_find(const struct inventory *inventory, const char *id);
 
 /*
- * Gives each of `devices` its entry. With `fixed_stay`, a fixed device that is gone stays as one
- * that is not present; any other is forgotten.
+ * Gives each of `devices` its entry. With `fixed_stay`, a fixed device that is gone or ignored
+ * stays as one that is not present; any other is forgotten.
  */
 int inventory_update(struct inventory *inventory, const struct devices *devices,
                      const struct config *config, bool fixed_stay);

@@ -1,6 +1,7 @@
 health_sources = files(
   'checks.c',
   'device_health.c',
+  'from_log.c',
   'health_state.c',
   'inventory.c',
   'observe.c',

@@ -60,7 +60,7 @@ static int take_state(struct device_health *health, enum finding finding,
     }
     if (*seen->detail)
         TEXT_COPY(tracked->detail, seen->detail);
-    if (tracked->count || !has_lasted(health, tracked, seen->began))
+    if (tracked->count || !(seen->is_certain || has_lasted(health, tracked, seen->began)))
         return 0;
     tracked->debounce_usec = 0;
     return device_health_raise(health, finding, NULL, now);
@@ -179,10 +179,23 @@ void observe_binding(struct device_health *health, int64_t binding, struct momen
     health->binding = binding;
 }
 
+/* The other faults that a reset cures have proofs of their own, and a driver that keeps no state
+ * between clients also starts this count again. */
+static void observe_uptime(struct device_health *health, int64_t uptime)
+{
+    if (uptime && uptime < health->uptime) {
+        device_health_close(health, FINDING_ENGINE_TIMEOUT);
+        device_health_close(health, FINDING_PEER_LINK_FAILED);
+    }
+    health->uptime = uptime;
+}
+
 int observe_all(struct device_health *health, const struct observations *observations,
                 bool is_unused, int64_t now)
 {
     int r = 0;
+
+    observe_uptime(health, observations->uptime);
 
     for (enum finding finding = FINDING_NONE + 1; finding < FINDING_COUNT; finding++) {
         const struct observation *seen = &observations->items[finding];

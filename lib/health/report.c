@@ -26,6 +26,7 @@ static const char *service_hint(enum finding finding)
         return "Check its seating and power.";
     case FINDING_LINK_NARROW:
     case FINDING_PCIE_ERROR_RATE:
+    case FINDING_PCIE_REPLAY_RATE:
         return "Reseat the card, and check its riser and the slot's settings.";
     case FINDING_SLOWDOWN:
     case FINDING_THERMAL_SLOWDOWN:
@@ -35,6 +36,13 @@ static const char *service_hint(enum finding finding)
     case FINDING_FABRIC_NOT_READY:
     case FINDING_NO_FABRIC_MANAGER:
         return "Check that the fabric's manager runs, and matches the driver's version.";
+    case FINDING_OPEN_FAILED:
+        return "Turn the IOMMU on in the firmware's setup, take options that bypass it off the "
+               "kernel command line, and reboot.";
+    case FINDING_PROBE_FAILED:
+    case FINDING_PROBE_NOTICE:
+        return "Mend what the driver names; a reboot alone seldom helps. The kernel's log has the "
+               "rest.";
     case FINDING_DRIVER_FAILED:
     case FINDING_RECOVERY_MODE:
         return "Its reason says what is wrong.";
@@ -69,12 +77,29 @@ static const char *hint(enum finding finding, const char *id, const struct devic
                        id);
 }
 
+/* What the diagnosis says, where it has found why the driver does not start. No reboot alone mends
+ * that. */
+static const char *known_cure(enum finding finding, const struct device *device,
+                              json_object *record)
+{
+    const char *reason = doc_string(record, "reason");
+    bool is_about_start = finding == FINDING_START_FAILED || finding == FINDING_NOT_RESPONDING ||
+                          finding == FINDING_PROBE_FAILED || finding == FINDING_PROBE_NOTICE ||
+                          finding == FINDING_DRIVER_FAILED;
+
+    return is_about_start && device && cause_is_in_setup(device->cause) && *reason &&
+                   !strchr(reason, '|')
+               ? reason
+               : NULL;
+}
+
 static int add_finding(json_object *record, const struct tracked_finding *tracked, const char *id,
                        const struct device *device)
 {
     const struct finding_row *row = &findings[tracked->finding];
     json_object *finding = json_object_new_object();
     bool is_open = tracked->count, may_worsen = !is_open && row->severity != SEVERITY_INFO;
+    const char *cure = known_cure(tracked->finding, device, record);
     char buffer[TEXT_SIZE];
     int r = doc_get(record, "findings") ? 0 : doc_set(record, "findings", json_object_new_array());
 
@@ -86,13 +111,15 @@ static int add_finding(json_object *record, const struct tracked_finding *tracke
                                   TEXT("%s%s.%s", row->meaning,
                                        tracked->detail[0] ? TEXT(" (%s)", tracked->detail) : "",
                                        may_worsen ? " That is a fault only if it lasts." : "")));
-    keep_error(&r,
-               doc_set_string(finding, "action", action_name(is_open ? row->action : ACTION_NONE)));
+    keep_error(&r, doc_set_string(finding, "action",
+                                  action_name(!is_open ? ACTION_NONE
+                                              : cure   ? ACTION_SERVICE
+                                                       : row->action)));
     keep_error(&r, doc_set_int(finding, "since_usec", tracked->since_usec));
     keep_error(&r, doc_set_int(finding, "count", MAX(tracked->count, 1)));
     if (is_open)
-        keep_error(
-            &r, doc_set_known_string(finding, "hint", hint(tracked->finding, id, device, buffer)));
+        keep_error(&r, doc_set_known_string(finding, "hint",
+                                            cure ?: hint(tracked->finding, id, device, buffer)));
     return keep_error(&r, doc_append(doc_get(record, "findings"), finding));
 }
 
@@ -165,16 +192,33 @@ static int judge_expectations(struct health_state *state, const struct config *c
     return observe_one(&state->machine, FINDING_EXPECTATION_UNMET, &seen, now.wall_usec);
 }
 
-static int list_unchecked(const struct health_state *state, json_object *profile)
+/* A device that worked in an earlier boot, and whose driver may yet come. */
+static bool awaits_driver(const struct health_state *state)
+{
+    INVENTORY_FOREACH (health, &state->inventory) {
+        const struct tracked_finding *tracked = device_health_find(health, FINDING_DRIVER_FAILED);
+
+        if (health->present && tracked && tracked->debounce_usec)
+            return true;
+    }
+    return false;
+}
+
+static int list_unchecked(const struct health_state *state, const struct config *config,
+                          json_object *profile)
 {
     cleanup(strv_clear) struct strv words = { 0 };
     int r = 0;
 
-    if (state->log_matters && state->log_reach != LOG_READ)
+    if (state->has_pci_device && state->log_reach != LOG_READ)
         r = strv_add(&words, state->log_reach == LOG_UNREAD ? "kernel_log" : "early_kernel_log");
     if (!state->remembers)
         keep_error(&r, strv_add(&words, "history"));
-    keep_error(&r, strv_add_words(&words, state->lacks));
+    keep_error(&r, strv_add_words(&words, TEXT("%s %s %s %s %s", state->lacks,
+                                               state->was_lost || state->is_unsaved ? "state" : "",
+                                               state->log_has_gap ? "lost_kernel_log" : "",
+                                               config->lacks_expectations ? "expectations" : "",
+                                               awaits_driver(state) ? "driver" : "")));
     DEVICE_FOREACH (device, state->devices)
         if (is_silent(device))
             keep_error(&r, strv_add(&words, "no_answer"));
@@ -213,5 +257,12 @@ int report_machine(struct health_state *state, const struct config *config, json
             !doc_find(doc_get(profile, "findings"), "subject", health->id))
             keep_error(&r, add_finding(profile, missing, health->id, NULL));
     }
-    return r ?: list_unchecked(state, profile) ?: health_settle(profile);
+    return r ?: list_unchecked(state, config, profile) ?: health_settle(profile);
+}
+
+int report_expectations(const struct config *config, json_object *profile, struct moment now)
+{
+    cleanup(health_state_clear) struct health_state state = { &(struct devices){ 0 } };
+
+    return judge_expectations(&state, config, profile, now) ?: report_override(&state, profile);
 }

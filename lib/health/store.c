@@ -2,11 +2,10 @@
 #include "model/members.h"
 
 static const struct member state_members[] = {
-    MEMBER(COUNT, health_state, log_mark.is_set),
-    MEMBER(COUNT, health_state, log_mark.seq),
-    MEMBER(COUNT, health_state, log_mark.usec),
-    MEMBER(COUNT, health_state, log_was_whole),
-    { 0 },
+    MEMBER(COUNT, health_state, log_mark.is_set), MEMBER(COUNT, health_state, log_mark.seq),
+    MEMBER(COUNT, health_state, log_mark.usec),   MEMBER(COUNT, health_state, log_was_whole),
+    MEMBER(COUNT, health_state, log_next_seq),    MEMBER(COUNT, health_state, log_has_gap),
+    MEMBER(COUNT, health_state, was_lost),        { 0 },
 };
 
 static const struct member device_members[] = {
@@ -35,6 +34,7 @@ static const struct member finding_members[] = {
     MEMBER(COUNT, tracked_finding, logged_total),
     MEMBER(COUNT, tracked_finding, cured_usec),
     MEMBER(COUNT, tracked_finding, cured_before_usec),
+    MEMBER(COUNT, tracked_finding, peak),
     MEMBER(TEXT, tracked_finding, detail),
     { 0 },
 };

@@ -41,22 +41,28 @@ static int fill(struct kmsg_stream *stream)
     stream->start = 0;
     stream->end = kept;
 
-    do
+    do {
         got = read(stream->fd, stream->buffer + kept, sizeof stream->buffer - kept);
-    while (got < 0 && (errno == EINTR || errno == EPIPE));
+        stream->was_overrun |= got < 0 && errno == EPIPE && stream->has_begun;
+    } while (got < 0 && (errno == EINTR || errno == EPIPE));
     if (got <= 0)
         return got < 0 ? negative_errno() : -ENODATA;
     stream->end += (size_t)got;
     return 0;
 }
 
-static void note_first(struct kmsg_stream *stream, const char *line)
+static void note_number(struct kmsg_stream *stream, const char *line)
 {
     struct kmsg_record record;
     int64_t priority;
 
-    if (!stream->has_begun && parse_any(line, &priority, &record))
+    if (!parse_any(line, &priority, &record))
+        return;
+    if (!stream->has_begun) {
         stream->lacks_start = record.seq > 0;
+        stream->first_seq = record.seq;
+    }
+    stream->last_seq = record.seq;
     stream->has_begun = true;
 }
 
@@ -78,7 +84,7 @@ int kmsg_next_line(struct kmsg_stream *stream, const char **ret_line)
         stream->start += (size_t)(newline - line) + 1;
         *newline = '\0';
         if (is_whole) {
-            note_first(stream, line);
+            note_number(stream, line);
             *ret_line = line;
             return 0;
         }

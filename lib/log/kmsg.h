@@ -9,6 +9,13 @@
 #define KMSG_READ_FROM_BOOT "caught up"
 #define KMSG_READ_FROM_LATER "caught up, but the oldest records were gone"
 
+/* And these, with a number: of the first record that it read, and now and then of the last. */
+#define KMSG_FIRST "first "
+#define KMSG_LAST "last "
+
+/* And this when the kernel has overwritten records before they were read. */
+#define KMSG_OVERRUN "overrun"
+
 /* The kernel refuses a read that has no room for its longest record. */
 enum { KMSG_LONGEST = 8192 };
 
@@ -38,6 +45,8 @@ struct kmsg_stream {
     bool skipping;
     bool has_begun;
     bool lacks_start; /* the first record was not the boot's first */
+    bool was_overrun; /* the reader's to clear */
+    int64_t first_seq, last_seq;
     char buffer[2 * KMSG_LONGEST];
 };
 

@@ -54,6 +54,20 @@ const char *log_skip_device(const char *line, const char *drivers, char ret_bus_
     return log_skip(log_skip_address(line + length + 1, ret_bus_id), ": ");
 }
 
+const char *log_skip_any_device(const char *line, const char *drivers, struct log_message *parsed)
+{
+    size_t length = strcspn(line, " ");
+    const char *name = line + length + !!line[length], *end = strchrnul(name, ' ');
+    const char *module = TEXT("%.*s", (int)length, line);
+
+    if (end - name < 2 || end[-1] != ':' || !*end || (size_t)(end - name) > sizeof parsed->bus_id ||
+        (drivers && !text_has_word(drivers, module)))
+        return NULL;
+    TEXT_COPY(parsed->module, module);
+    TEXT_COPY(parsed->bus_id, TEXT("%.*s", (int)(end - name - 1), name));
+    return end + 1;
+}
+
 /* "[drm:function] " or "[drm:function [module]] ". */
 static const char *skip_function(const char *text)
 {
@@ -87,6 +101,7 @@ bool log_match(const char *message, const struct log_phrase *phrases, struct log
             continue;
         parsed->finding = phrases->finding;
         parsed->recovered = phrases->recovered;
+        parsed->event = phrases->event;
         TEXT_COPY(parsed->detail, phrases->detail ?: "");
         return true;
     }
@@ -101,5 +116,6 @@ bool log_match_start(const char *line, const char *drivers, struct log_message *
         name && text_has_word(drivers, TEXT("%.*s", (int)strcspn(name, " "), name)) &&
         log_skip(log_skip_address(log_skip(strstr(name, " for "), " for "), parsed->bus_id),
                  " on minor ");
+    parsed->event = parsed->recovered ? LOG_EVENT_STARTED : LOG_EVENT_NONE;
     return parsed->recovered;
 }

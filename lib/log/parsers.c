@@ -34,7 +34,42 @@ static bool pcie_parse_log(const char *line, struct log_message *parsed)
     if (startswith(line, "pci ") && parse_arrival(message, parsed))
         return true;
     message = log_skip(message, "AER: ") ?: message;
+    if (message && startswith(message + strspn(message, " "), "[ 5] SDES")) {
+        parsed->event = LOG_EVENT_LINK_DOWN;
+        return true;
+    }
     return log_match(log_skip(message, "PCIe Bus Error: severity="), phrases, parsed);
+}
+
+/* The PCI and power cores put the driver's name first, or the bus's if there is none. */
+static bool power_parse_log(const char *line, struct log_message *parsed)
+{
+    static const struct log_phrase of_device[] = {
+        { "Unable to change power state from * to D0*", FINDING_RESUME_FAILED,
+          .detail = "it does not power up" },
+        { "can't change power state from * to D0*", FINDING_RESUME_FAILED,
+          .detail = "it does not power up" },
+        { "not ready *ms after resume; giving up*", FINDING_RESUME_FAILED,
+          .detail = "it does not power up" },
+        { "PM: failed to resume*: error -*", FINDING_RESUME_FAILED, .detail = "after a suspend" },
+        { "PM: failed to restore*: error -*", FINDING_RESUME_FAILED,
+          .detail = "after hibernation" },
+        { 0 },
+    };
+    static const struct log_phrase of_machine[] = {
+        { "PM: suspend entry*", .event = LOG_EVENT_SUSPEND_ENTRY },
+        { "PM: suspend exit*", .event = LOG_EVENT_SUSPEND_EXIT },
+        { 0 },
+    };
+    /* Older kernels: "PM: Device NAME failed to resume async: error -5". */
+    const char *name = startswith(line, "PM: Device ");
+
+    if (name) {
+        TEXT_COPY(parsed->bus_id, TEXT("%.*s", (int)strcspn(name, " "), name));
+        return log_match(TEXT("PM:%s", strchrnul(name, ' ')), of_device, parsed);
+    }
+    return log_match(line, of_machine, parsed) ||
+           log_match(log_skip_any_device(line, NULL, parsed), of_device, parsed);
 }
 
 bool log_parse(const char *line, struct log_entry *ret_entry)
@@ -47,6 +82,8 @@ bool log_parse(const char *line, struct log_entry *ret_entry)
         { amd_parse_log, "amdgpu" },
         { intel_parse_log, "i915 xe" },
         { pcie_parse_log },
+        { power_parse_log },
+        { drivers_parse_log },
     };
     struct kmsg_record record;
 

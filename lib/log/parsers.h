@@ -7,7 +7,8 @@
 struct log_entry {
     struct kmsg_record record;
     struct log_message parsed;
-    const char *modules; /* words: the drivers whose line it is; NULL: the PCI core's */
+    const char
+        *modules; /* words: the drivers whose line it is; NULL: a core's, or see parsed.module */
 };
 
 /* Takes one line in the format of /dev/kmsg. */

@@ -151,8 +151,10 @@ int condition_check_with_readings(const char *text, json_object *profile, json_o
     int r = tags_known(profile, &known);
     DOC_FOREACH (tag, doc_get(profile, "tags"))
         keep_error(&r, strv_add(&tags, json_object_get_string(tag)));
-    return r ?: evaluate_text(text, &scope, why, &wanted)
-             ?: explain_own_tags(profile, &tags, &wanted, why);
+    r = r ?: evaluate_text(text, &scope, why, &wanted) ?: explain_own_tags(profile, &tags, &wanted, why);
+    if (r == 0 && doc_get(profile, "npu_hint") && strstr(why->message, "npu"))
+        error_format(why, "%s. %s", why->message, doc_string(profile, "npu_hint"));
+    return r;
 }
 
 int condition_check(const char *text, json_object *profile, struct error *why)

@@ -247,6 +247,9 @@ static int stumble(struct config_parser *parser, int code)
 
     if (!parser->lenient || code == -ENOMEM)
         return code;
+    parser->config->lacks_expectations |=
+        (parser->ini.section && strcasecmp(parser->ini.section, "Health") == 0) ||
+        strcasestr(parser->error->message, "expect");
     if (mistakes->count == MOST_MISTAKES)
         error_format(parser->error, "%s (later mistakes are not listed)", parser->error->message);
     return mistakes->count > MOST_MISTAKES ? 0 : strv_add(mistakes, parser->error->message);
@@ -271,6 +274,9 @@ static int apply_text(struct config_parser *parser, const char *path, char *text
         if ((r = stumble(parser, r)) < 0)
             return r;
     }
+
+    /* It points into the text. */
+    parser->ini.section = NULL;
     return 0;
 }
 
@@ -299,7 +305,13 @@ static int apply_drop_ins(struct config_parser *parser, const char *main_path)
     strv_sort_unique(&names);
     STRV_FOREACH (name, &names) {
         TEXT_FORMAT(path, "%s.d/%s", main_path, name);
-        r = endswith(name, ".conf") ? apply_file(parser, path) : 0;
+        if (endswith(name, ".conf"))
+            r = apply_file(parser, path);
+        else if (endswith(text_lower(TEXT("%s", name)), ".conf"))
+            r = strv_add(&parser->config->warnings,
+                         TEXT("%s is not read: its name has to end in .conf, in lower case", path));
+        else
+            r = 0;
         if (r < 0 && (r = stumble(parser, r)) < 0)
             return r;
     }

@@ -15,6 +15,7 @@ struct config {
     uint64_t check_usec;
     struct strv tags; /* "NAME=CONDITION", in order */
     struct tag_delays tag_delays;
+    bool lacks_expectations;  /* a line that was skipped may have been one */
     struct strv expectations; /* conditions that must all hold */
     struct strv warnings;
     struct strv mistakes; /* what a lenient load skipped, each as "FILE:LINE: ..." */

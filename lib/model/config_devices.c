@@ -72,3 +72,16 @@ const char *config_device_spelling(char *buffer, size_t size, const char *patter
         return text_format(buffer, size, "%04x:%04x", n[0], n[1]);
     return count ? NULL : from_glob(buffer, size, text);
 }
+
+static const char *plain_name(char buffer[TEXT_SIZE], const char *name)
+{
+    return config_device_spelling(buffer, TEXT_SIZE, name)
+               ?: strncasecmp(name, "GPU-", strlen("GPU-")) == 0 ? name + strlen("GPU-")
+                                                                 : name;
+}
+
+bool device_name_is(const char *written, const char *name)
+{
+    return *name && strcasecmp(plain_name((char[TEXT_SIZE]){ 0 }, written),
+                               plain_name((char[TEXT_SIZE]){ 0 }, name)) == 0;
+}

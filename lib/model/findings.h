@@ -17,9 +17,10 @@ enum clearing {
 
 enum {
     FINDING_ACCEPTABLE = 1 << 0,   /* may be how the machine was built, so a person can accept it */
-    FINDING_AT_ONCE = 1 << 1,      /* needs no patience if it is there at the first look */
+    FINDING_AT_ONCE = 1 << 1,      /* needs no patience if it is there at the first check */
     FINDING_PROVES_RESET = 1 << 2, /* only a reset makes the hardware stop saying it */
     FINDING_IF_IT_WORKED = 1 << 3, /* is a fault only in a device that worked until this boot */
+    FINDING_UNTIL_USABLE = 1 << 4, /* says nothing of a device that a driver has taken since */
 };
 
 /*
@@ -35,6 +36,10 @@ enum {
     X(MEMORY_CONTAINED, "memory_contained", INFO, RESTART_JOB, QUIET, 0, 0, "A memory error was contained") \
     X(LINK_NOTICE, "link_notice", INFO, NONE, QUIET, 0, 0, "A link had an error and carried on") \
     X(NO_FABRIC_MANAGER, "fabric_manager_stopped", INFO, SERVICE, GONE, 300, 0, "The manager of its fabric does not seem to run") \
+    X(PROBE_NOTICE, "probe_notice", INFO, SERVICE, RESET, 0, FINDING_UNTIL_USABLE, "Its driver tried it and gave up") \
+    X(CONTROLLER_SILENT, "controller_silent", DEGRADED, REBOOT, QUIET, 0, 0, "Its power controller keeps leaving messages unanswered") \
+    X(PCIE_REPLAY_RATE, "pcie_replay_rate", DEGRADED, SERVICE, QUIET, 0, 0, "Its PCIe link has to repeat packets too often") \
+    X(PEER_RECOVERY_RATE, "peer_recovery_rate", DEGRADED, SERVICE, QUIET, 0, 0, "Its links to other GPUs have to be retrained too often") \
     X(MEMORY_ERROR_RATE, "memory_error_rate", DEGRADED, SERVICE, QUIET, 0, 0, "Its memory needs correcting too often") \
     X(PCIE_ERROR_RATE, "pcie_error_rate", DEGRADED, SERVICE, QUIET, 0, 0, "Its PCIe link needs correcting too often") \
     X(PEER_ERROR_RATE, "peer_error_rate", DEGRADED, SERVICE, QUIET, 0, 0, "Its links to other GPUs need correcting too often") \
@@ -62,6 +67,9 @@ enum {
     X(REBOOT_REQUIRED, "reboot_required", FAILED, REBOOT, REBOOT, 0, 0, "Its driver says that the machine needs a reboot") \
     X(OFF_THE_BUS, "off_the_bus", FAILED, REBOOT, REBOOT, 0, 0, "It has fallen off the bus") \
     X(START_FAILED, "start_failed", FAILED, REBOOT, RESET, 0, 0, "Its driver could not start it") \
+    X(PROBE_FAILED, "probe_failed", FAILED, SERVICE, RESET, 0, FINDING_UNTIL_USABLE, "Its driver tried it and gave up") \
+    X(OPEN_FAILED, "open_failed", FAILED, SERVICE, RESET, 0, 0, "No program can open it") \
+    X(RESUME_FAILED, "resume_failed", FAILED, RESET, RESET, 0, 0, "It did not resume from sleep") \
     X(WEDGED, "wedged", FAILED, RESET, RESET, 0, 0, "Its driver could not reset it, and has given up") \
     X(PCIE_FATAL, "pcie_fatal", FAILED, RESET, RESET, 0, 0, "Its PCIe link had a fatal error") \
     X(NOT_RESPONDING, "not_responding", FAILED, REBOOT, GONE, 0, 0, "It has stopped responding") \

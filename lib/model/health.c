@@ -84,7 +84,7 @@ static int add_event(json_object *events, const char *type, const char *subject,
     return keep_error(&r, doc_append(events, event));
 }
 
-static bool lists(json_object *findings, json_object *wanted)
+bool health_lists(json_object *findings, json_object *wanted)
 {
     DOC_FOREACH (finding, findings)
         if (doc_is(finding, "code", doc_string(wanted, "code")) &&
@@ -110,12 +110,12 @@ static int add_faults(json_object *events, json_object *before, json_object *aft
     int r = old && new ? 0 : -ENOMEM;
 
     DOC_FOREACH (finding, old)
-        if (!lists(new, finding))
+        if (!health_lists(new, finding))
             keep_error(&r, add_event(events, "fault_cleared", doc_string(finding, "subject"),
                                      doc_string(finding, "code"), "",
                                      TEXT("Cleared: %s", doc_string(finding, "message"))));
     DOC_FOREACH (finding, new)
-        if (!lists(old, finding))
+        if (!health_lists(old, finding))
             keep_error(&r, add_fault(events, finding));
     return r;
 }

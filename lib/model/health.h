@@ -26,6 +26,9 @@ int health_settle(json_object *record);
 /* The findings of the machine and of its devices, worst and then oldest first. NULL: no memory. */
 json_object *health_list_findings(json_object *profile);
 
+/* Whether a list has a finding with the same code and subject. */
+bool health_lists(json_object *findings, json_object *wanted);
+
 /* Appends the events that lead from one profile's health to the next's. `before` may be NULL. */
 int health_add_changes(json_object *events, json_object *before, json_object *after);
 
@@ -33,4 +36,11 @@ int health_add_changes(json_object *events, json_object *before, json_object *af
 static inline bool accelerator_is_silent(json_object *device, json_object *reading)
 {
     return doc_bool(device, "silent") || doc_bool(reading, "silent");
+}
+
+/* In exclusive mode, and with a process on it. */
+static inline bool accelerator_is_occupied(json_object *device, json_object *reading)
+{
+    return doc_bool(device, "exclusive") && doc_get(reading, "mem_free_bytes") &&
+           !doc_int(reading, "mem_free_bytes");
 }

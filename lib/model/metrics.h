@@ -36,6 +36,8 @@ enum { GROUP_COUNT = 5 };
       "memory_free_bytes", 1, "The memory that a new job could get on it.") \
     X(TEMP, "temp_mc", GROUP_THERMAL, FORM_LEVEL, -60000, 200000, \
       "temperature_celsius", 0.001, "The temperature of its chip.") \
+    X(MEM_TEMP, "mem_temp_mc", GROUP_THERMAL, FORM_LEVEL, 1, 200000, \
+      "memory_temperature_celsius", 0.001, "The temperature of its memory.") \
     X(POWER, "power_mw", GROUP_THERMAL, FORM_LEVEL, 0, 10000000, \
       "power_watts", 0.001, "What it draws.", \
       "power", "W", 1000) \
@@ -82,6 +84,9 @@ enum { GROUP_COUNT = 5 };
     INNER_FACT(X, TEMP_MAX, "max_mc", 1, 200000) \
     INNER_FACT(X, TEMP_SLOWDOWN, "slowdown_mc", 1, 200000) \
     INNER_FACT(X, TEMP_SHUTDOWN, "shutdown_mc", 1, 200000) \
+    INNER_FACT(X, MEM_TEMP_MAX, "mem_max_mc", 1, 200000) \
+    X(COMPUTE_MODE, "compute_mode", GROUP_FACTS | GROUP_COUNTERS, FORM_LEVEL, 0, 3) \
+    X(FABRIC_STATE, "health_fabric_state", GROUP_FACTS | GROUP_COUNTERS, FORM_LEVEL, 0, 255) \
     X(MIG_ENABLED, "mig_enabled", GROUP_FACTS | GROUP_COUNTERS, FORM_LEVEL, 0, 1) \
     X(MIG_INSTANCES, "mig_instances", GROUP_FACTS | GROUP_COUNTERS, FORM_LEVEL, 0, 64) \
     X(MIG_MEM_SIZE, "mig_mem_bytes", GROUP_FACTS | GROUP_COUNTERS, FORM_LEVEL, MIB, MOST_BYTES) \
@@ -102,11 +107,13 @@ enum { GROUP_COUNT = 5 };
     INNER_COUNT(X, PAGES_RETIRED, "health_pages_retired") \
     INNER_COUNT(X, REMAP_PENDING, "health_remap_pending") \
     INNER_COUNT(X, REMAP_FAILED, "health_remap_failed") \
-    INNER_COUNT(X, FABRIC_STATE, "health_fabric_state") \
     INNER_COUNT(X, FABRIC_STATUS, "health_fabric_status") \
     INNER_COUNT(X, FABRIC_SUMMARY, "health_fabric_summary") \
     INNER_COUNT(X, PEER_LINKS_UP, "health_links_up") \
     INNER_COUNT(X, PEER_LINK_ERRORS, "health_link_errors") \
+    INNER_COUNT(X, PEER_LINK_RECOVERIES, "health_link_recoveries") \
+    INNER_COUNT(X, PCIE_REPLAYS, "health_pcie_replays") \
+    INNER_COUNT(X, NARROW_GEN, "narrow_gen") \
     INNER_COUNT(X, AER_CORRECTED, "aer_corrected") \
     INNER_COUNT(X, AER_NONFATAL, "aer_nonfatal") \
     INNER_COUNT(X, AER_FATAL, "aer_fatal") \
@@ -125,6 +132,9 @@ enum metric_form {
     FORM_TEXT,
     FORM_LIST,
 };
+
+/* Of METRIC_COMPUTE_MODE: it takes one process at a time. */
+enum { COMPUTE_EXCLUSIVE = 3 };
 
 enum throttle {
     THROTTLE_POWER,

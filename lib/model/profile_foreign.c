@@ -5,7 +5,8 @@
 #include "util/text.h"
 
 /* Keys of ours that a package's manifest, a model's config or a log may have as well. */
-#define COMMON_KEYS "schema_version source tags board chassis clusters health findings caches"
+#define COMMON_KEYS                                                                                \
+    "schema_version source tags board chassis clusters health findings unchecked caches"
 
 static const struct {
     const char *ours;
@@ -50,5 +51,8 @@ bool profile_is_foreign(json_object *object)
             return false;
         known++;
     }
-    return known < json_object_object_length(object);
+
+    /* What `health --json` prints has these, and says nothing of the hardware. */
+    return known < json_object_object_length(object) ||
+           (doc_get(object, "findings") && doc_get(object, "unchecked"));
 }

@@ -13,6 +13,7 @@
     X(PASSTHROUGH, "passthrough")                                                                  \
     X(NOT_RESPONDING, "not_responding")                                                            \
     X(VERSION_MISMATCH, "version_mismatch")                                                        \
+    X(UNAVAILABLE, "unavailable")                                                                  \
     X(HOST_ONLY, "host_only")                                                                      \
     X(PERMISSION_DENIED, "permission_denied")                                                      \
     X(BLOCKED_BY_CGROUP, "blocked_by_cgroup")                                                      \
@@ -40,6 +41,9 @@
     X(SMALL_BAR, "small_bar")                                                                      \
     X(RECOVERY_MODE, "recovery_mode")                                                              \
     X(EXCLUDED, "excluded")                                                                        \
+    X(FABRIC_NOT_READY, "fabric_not_ready")                                                        \
+    X(COMPUTE_PROHIBITED, "compute_prohibited")                                                    \
+    X(NO_MIG_INSTANCE, "no_mig_instance")                                                          \
     X(OFF_THE_BUS, "off_the_bus")                                                                  \
     X(RESET_REQUIRED, "reset_required")                                                            \
     X(DRIVER_HANGS, "driver_hangs")                                                                \
@@ -55,6 +59,13 @@ enum cause { CAUSE_NONE, CAUSES(CAUSE_NAME) CAUSE_COUNT };
 /* "" for CAUSE_NONE, and CAUSE_NONE for a code that is none of ours. */
 const char *cause_code(enum cause cause);
 enum cause cause_parse(const char *code);
+
+/* It lies in how the driver is installed or the machine is set up. Those come first in the table.
+ */
+static inline bool cause_is_in_setup(enum cause cause)
+{
+    return cause > CAUSE_NONE && cause <= CAUSE_MODULE_NOT_LOADED;
+}
 
 /* The same, with NULL for REASON_NONE. */
 const char *reason_code(enum reason reason);

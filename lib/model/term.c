@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "model/config_devices.h"
 #include "model/thermal.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -57,6 +58,8 @@ static bool matches(const struct term *term, const struct value *actual, const s
         return lists(actual->list, wanted->text);
     if (strchr(term->sign, '~'))
         return strcasestr(actual->text, wanted->text);
+    if (wanted->text && text_has_word("id bus_id pci_id uuid", term->field.key))
+        return device_name_is(wanted->text, actual->text);
     if (wanted->text)
         return streq(actual->text, wanted->text);
 

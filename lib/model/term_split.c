@@ -63,14 +63,31 @@ static bool goes_on(const struct cutter *cutter, const char *next)
     return strchr("=!<>,", last) || (last == '~' && !strchr(cutter->term, '='));
 }
 
+/* Word processors and web pages turn quotes into these. */
+static const char *straighten_quotes(const char *text, char buffer[LIMIT_CONDITION + 1])
+{
+    char *out = buffer;
+
+    while (*text) {
+        const char *after_double = startswith(text, "\u201c") ?: startswith(text, "\u201d") ?: startswith(text, "\u201e");
+        const char *after_single = startswith(text, "\u2018") ?: startswith(text, "\u2019");
+
+        *out++ = (char)(after_double ? '"' : after_single ? '\'' : *text);
+        text = after_double ?: after_single ?: text + 1;
+    }
+    *out = '\0';
+    return buffer;
+}
+
 int term_split(const char *text, struct error *error, struct strv *terms)
 {
+    char straight[LIMIT_CONDITION + 1];
     struct cutter cutter = { "" };
     char quote = 0;
 
     if (strlen(text) > LIMIT_CONDITION)
         return error_set(error, -EINVAL, "the condition is longer than the limit of 4 KiB");
-    for (const char *c = text;; c++) {
+    for (const char *c = straighten_quotes(text, straight);; c++) {
         const char *next = c + strspn(c, " \t\r\n");
 
         if (*c && is_quote(*c, quote)) {

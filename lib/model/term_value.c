@@ -1,8 +1,10 @@
 #include "model/term_value.h"
 
 #include "model/classify.h"
+#include "model/config_devices.h"
 #include "model/thermal.h"
 #include "util/number.h"
+#include "util/pci_address.h"
 #include "util/text.h"
 
 static int check_closed_set(const struct term *term, const char *text, struct error *error)
@@ -78,6 +80,12 @@ int term_value_parse(const struct term *term, const char *text, struct error *er
         ret_value->text = text;
         return 0;
     }
+    if (streq(term->field.key, "bus_id") &&
+        !bus_id_parse(config_device_spelling((char[TEXT_SIZE]){ 0 }, TEXT_SIZE, text) ?: "",
+                      (char[32]){ 0 }))
+        return error_set(error, -EINVAL, "bus_id needs an address such as 0000:c1:00.0, not \"%s\"",
+                         text);
+
     switch (term->field.type) {
     case FIELD_NUMBER:
         return take_number(term, text, error, ret_value->parts);

@@ -262,7 +262,7 @@ unsigned monitor_dispatch(struct monitor *monitor)
         sampling_dispatch(monitor);
     }
 
-    if (!(monitor_busy(monitor) & (NEED_SCAN | NEED_SAMPLE)) && monitor->last_poll)
+    if (!monitor_busy(monitor) && monitor->last_poll)
         sensors_clear(&monitor->alarms);
     if (!(monitor_busy(monitor) & (NEED_SCAN | NEED_READ)) && !sampling_has_more(monitor))
         for (int for_vendor = 0; for_vendor < 2; for_vendor++)

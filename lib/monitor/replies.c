@@ -29,6 +29,10 @@ static void correct(const struct device *device, struct sample *sample, bool is_
         sample_set(sample, METRIC_THROTTLED,
                    sample_get(sample, METRIC_THROTTLED) | 1 << THROTTLE_THERMAL);
 
+    if (sample_get(sample, METRIC_COMPUTE_MODE) == COMPUTE_EXCLUSIVE &&
+        sample_get(sample, METRIC_COMPUTE_PROCESSES) && !sample_get(sample, METRIC_MIG_ENABLED))
+        sample_set(sample, METRIC_MEM_FREE, 0);
+
     /* What is free of shared memory is the kernel's to say, and within a chip there is no link. */
     if (is_vendors && device_is_integrated(device)) {
         sample_forget(sample, METRIC_MEM_FREE);
@@ -39,11 +43,8 @@ static void correct(const struct device *device, struct sample *sample, bool is_
 }
 
 static void add_own_sensor(const struct monitor *monitor, const struct device *device,
-                           const struct sample *sample, const char *label, struct sensors *list)
+                           struct sensor sensor, const char *label, struct sensors *list)
 {
-    struct sensor sensor = { .limits = chip_limits(sample),
-                             .temp_mc = sample_get(sample, METRIC_TEMP) };
-
     TEXT_FORMAT(sensor.id, "%s/%s", device->id, label);
     TEXT_COPY(sensor.label, label);
     TEXT_COPY(sensor.source, device->id);
@@ -58,15 +59,24 @@ static void update_sensors(struct monitor *monitor, struct device *device, struc
                            enum status status, struct sensors *list)
 {
     const struct sample *sample = &source->latest;
+    struct sensor chip = { .limits = chip_limits(sample),
+                           .temp_mc = sample_get(sample, METRIC_TEMP) };
+    struct sensor memory = { .temp_mc = sample_get(sample, METRIC_MEM_TEMP) };
 
     if (source == &device->vendor_source) {
         if (device->backend->groups & GROUP_THERMAL && !device->is_card_list)
-            add_own_sensor(monitor, device, sample, "chip", list);
+            add_own_sensor(monitor, device, chip, "chip", list);
+
+        /* Once it has been read it stays listed, so that its state outlasts a failed read. */
+        source->has_memory_sensor |= sample->known[METRIC_MEM_TEMP];
+        thermal_limit_hot(&memory.limits, sample_get(sample, METRIC_MEM_TEMP_MAX));
+        if (source->has_memory_sensor)
+            add_own_sensor(monitor, device, memory, "memory", list);
     } else if (status != STATUS_OK &&
                !sensors_add_unread(list, &source->sensors, device->id, false) &&
                device->has_hwmon && status != STATUS_LOST) {
         /* It stands in for channels that have never been read. */
-        add_own_sensor(monitor, device, sample, "temp1", list);
+        add_own_sensor(monitor, device, chip, "temp1", list);
     }
 
     for (size_t i = 0; i < list->count; i++) {

@@ -73,14 +73,14 @@ static void decide_access(struct monitor *monitor, enum pm_purpose purpose, unsi
 
     DEVICE_FOREACH (device, &monitor->devices) {
         json_object *reading = doc_find(monitor->readings, "id", device->id);
-        bool was_suspended = device->pm.suspended;
+        struct pm_state before = device->pm;
         enum pm_access access =
             pm_may_read(monitor->root, device->path, &device->pm, purpose, monitor->clock.now_usec);
 
         if (needs & NEED_QUICK || doc_bool(reading, "resting") || doc_bool(reading, "silent"))
             access = MAX(access, PM_IDLE);
         device->access[purpose] = device->backend_access = access;
-        if (was_suspended != device->pm.suspended)
+        if (before.suspended != device->pm.suspended || before.has_failed != device->pm.has_failed)
             monitor->events |= MONITOR_CHANGED;
     }
     DEVICE_FOREACH (device, &monitor->devices) {
@@ -101,6 +101,19 @@ static bool may_ask_backend(const struct monitor *monitor, const struct device *
            !(monitor_is_live(monitor) && monitor->workers.isolation == ISOLATE_NOTHING);
 }
 
+/* Its load tells whether a narrow link only idles, and its energy whether it has been reset. */
+static bool health_needs_load(const struct monitor *monitor, const struct device *device)
+{
+    const struct device_health *health = inventory_find(&monitor->health.inventory, device->id);
+
+    if (!monitor->polls || !health || sample_get(&device->kernel.latest, METRIC_NARROW_WIDTH))
+        return true;
+    TRACKED_FOREACH (tracked, health)
+        if (tracked->count && findings[tracked->finding].clears == CLEARS_RESET)
+            return true;
+    return false;
+}
+
 /* A backend's counters go along with its heat, since to start it is most of the cost. */
 static unsigned backend_poll_groups(const struct monitor *monitor, const struct device *device,
                                     unsigned needs)
@@ -109,7 +122,7 @@ static unsigned backend_poll_groups(const struct monitor *monitor, const struct 
         GROUP_THERMAL | (monitor->polls || needs & NEED_COUNTERS ? GROUP_COUNTERS : 0);
 
     /* Only its load tells whether a card that could suspend is to be left alone. */
-    if (device->pm.autosuspends)
+    if (device->pm.autosuspends || (groups & GROUP_COUNTERS && health_needs_load(monitor, device)))
         groups |= GROUP_LOAD;
     return device->backend->groups & GROUP_THERMAL ? groups & device->backend->groups : 0;
 }
@@ -145,7 +158,7 @@ static bool want_facts(struct monitor *monitor, struct device *device, unsigned 
     /* A scan waits for a first answer, and not for another try. */
     bool is_retry = device->vendor_source.was_asked && !(needs & NEED_FACTS);
     want(monitor, &device->vendor_source, GROUP_FACTS | (device->is_card_list ? 0 : groups), false,
-         needs | (is_retry && monitor->polls ? NEED_POLL : 0));
+         needs | (is_retry && monitor->polls && monitor->has_scanned ? NEED_POLL : 0));
     device->vendor_source.was_asked = true;
     return true;
 }

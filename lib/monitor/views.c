@@ -1,6 +1,7 @@
 #include "monitor/views.h"
 
 #include "device/sampler.h"
+#include "health/from_log.h"
 #include "health/report.h"
 #include "model/profile.h"
 #include "model/tags.h"

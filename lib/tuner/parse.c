@@ -88,15 +88,18 @@ static bool is_in_usual_order(const struct column_layout *layout)
     return true;
 }
 
-static bool lacks_a_column(const struct column_layout *layout)
+/* The optional column that an unknown heading may be meant for, or N_COLUMNS. */
+static size_t column_resembled(const char *heading)
 {
-    FOREACH (place, layout->places)
-        if (*place == ABSENT)
-            return true;
-    return false;
+    const char *word = SQUEEZE(heading);
+
+    return strstr(word, "pipe") || endswith(word, "ops")    ? PIPE_OPS
+           : startswith(word, "reg") || strstr(word, "buf") ? REG_BUFF
+                                                            : N_COLUMNS;
 }
 
-/* Ignoring an unknown heading could widen every rule, unless no column is left for it to mean. */
+/* One that is like no column is a remark, such as a measured bandwidth. To ignore any other could
+ * widen every rule. */
 static int place_unknown_headings(const struct fields *fields, struct column_layout *layout,
                                   struct error *error)
 {
@@ -105,9 +108,12 @@ static int place_unknown_headings(const struct fields *fields, struct column_lay
 
         if (column_headed(heading) < N_COLUMNS || text_has_word(REMARK_HEADINGS, SQUEEZE(heading)))
             continue;
-        if (i < N_COLUMNS && is_in_usual_order(layout))
+        size_t like = column_resembled(heading);
+
+        if (is_in_usual_order(layout) && i < N_COLUMNS && layout->places[i] == ABSENT &&
+            (i < N_REQUIRED || i == like || !*heading))
             layout->places[i] = i;
-        else if (*heading && lacks_a_column(layout))
+        else if (like < N_COLUMNS && layout->places[like] == ABSENT)
             return error_set(error, -EINVAL, "the header has an unknown column \"%.40s\"", heading);
     }
     return 0;
@@ -137,7 +143,8 @@ static int read_header(const struct fields *fields, struct error *error,
         return r;
 
     /* Rows may have the optional columns although their header stops short of them. */
-    while (layout.width < N_COLUMNS && is_in_usual_order(&layout)) {
+    while (layout.width < N_COLUMNS && layout.places[layout.width - 1] != ABSENT &&
+           is_in_usual_order(&layout)) {
         layout.places[layout.width] = layout.width;
         layout.width++;
     }

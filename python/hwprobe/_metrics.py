@@ -9,6 +9,7 @@ class Metrics(TypedDict, total=False):
     mem_used_bytes: int
     mem_free_bytes: int
     temp_mc: int
+    mem_temp_mc: int
     power_mw: int
     power_limit_mw: int
     energy_mj: int

@@ -68,6 +68,7 @@ class Accelerator(_Accelerator, total=False):
     driver: str
     driver_version: str
     dtypes: list[str]
+    exclusive: bool
     gtt_bytes: int
     hint: str
     index: int
@@ -137,6 +138,7 @@ class Profile(_Profile, total=False):
     config_errors: list[str]
     held_tags: list[str]
     numa: list[NumaNode]
+    npu_hint: str
     power_supply: str
     health: str
     findings: list[Finding]

@@ -120,9 +120,9 @@ TEST(a_gpu_that_hung_once_returns_while_a_sensors_reader_is_still_held)
     await_line(daemon, "thermal_zone0 does not answer");
 
     FILE *card = hold_reader_at(name);
-    put(name, "Radeon RX 7900 XTX\n");
     clock_skip(5);
     await_line(daemon, "pci-" RADEON " does not answer");
+    put(name, "Radeon RX 7900 XTX\n");
     while (*jq(call("Describe"), ".accelerators[0].silent // empty") || !has_tag("rocm"))
         call("Rescan");
     fclose(card);

@@ -11,7 +11,8 @@ FUZZ(kernel_log)
             continue;
         require(strtol(line, NULL, 10) < 8);
         require(entry.parsed.finding < FINDING_COUNT &&
-                (entry.parsed.finding || entry.parsed.recovered || entry.parsed.arrived));
+                (entry.parsed.finding || entry.parsed.recovered || entry.parsed.arrived ||
+                 entry.parsed.event));
         require(is_harmless(entry.parsed.detail) && is_harmless(entry.parsed.bus_id));
     }
 }

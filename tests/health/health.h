@@ -16,12 +16,14 @@
     "LD_PRELOAD=$BUILD/tests/health/kmsg-stand-in.so:libumockdev-preload.so.0 "
 #define SERVE "hwprobed --root m --state-dir state"
 
-/* "failed: off_the_bus program_error", or "ok". */
+/* "failed: off_the_bus program_error", "ok", or "unknown". */
 static inline const char *verdict_of(const char *command)
 {
     struct result result = run("%s --json health", command);
 
-    ck_assert_msg(result.status <= 2, "%s", result.err);
+    ck_assert_msg(*result.out, "%s", result.err);
+    if (result.status == 3)
+        return "unknown";
     return jq(result.out, "[.health, (.findings | map(.code) | join(\" \") | select(. != \"\"))] | "
                           "join(\": \")");
 }

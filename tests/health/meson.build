@@ -1,7 +1,11 @@
 programs += [
   'health/test_health_checks',
   'health/test_health_daemon',
+  'health/test_health_failures',
+  'health/test_health_false_alarms',
   'health/test_health_fleet',
+  'health/test_health_input',
+  'health/test_health_unknown',
   'health/test_health_log',
   'health/test_health_memory',
   'health/test_health_nvml',

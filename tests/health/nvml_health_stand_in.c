@@ -1,7 +1,8 @@
 /*
  * The usual stand-in, and NVML's functions for health. The files: ecc0 (corrected), ecc1, rows,
- * rows_pending, rows_failed, fieldN, fabric_state, fabric_status and fabric_summary. It writes at
- * the offsets that nvml.h gives, so that it does not share a mistake with our declarations.
+ * rows_pending, rows_failed, fieldN, compute_mode, replays, margin, fabric_state, fabric_status and
+ * fabric_summary. It writes at the offsets that nvml.h gives, so that it does not share a mistake
+ * with our declarations.
  */
 #include "../support/nvml_stand_in.c" // NOLINT(bugprone-suspicious-include)
 
@@ -25,7 +26,7 @@ int nvmlDeviceGetFieldValues(intptr_t gpu, int count, unsigned *words)
 
     for (; count--; words += 10) {
         snprintf(name, sizeof name, "field%u", words[0]);
-        words[6] = 1;
+        words[6] = words[0] >= 193 && words[0] <= 196 ? 5 : 1;
         words[7] = (unsigned)get(gpu, name, &words[8]);
         words[9] = 0xdead;
     }
@@ -45,4 +46,14 @@ int nvmlDeviceGetGpuFabricInfoV(intptr_t gpu, unsigned *words)
     get(gpu, "fabric_status", &words[5]);
     get(gpu, "fabric_state", &words[7]);
     return words[0] == 0x03000028 ? get(gpu, "fabric_summary", &words[9]) : WRONG_VERSION;
+}
+
+FROM_FILE(ComputeMode, "compute_mode")
+FROM_FILE(PcieReplayCounter, "replays")
+
+int nvmlDeviceGetMarginTemperature(intptr_t gpu, unsigned *words)
+{
+    enum { WRONG_VERSION = 25 };
+
+    return words[0] == 0x01000008 ? get(gpu, "margin", &words[1]) : WRONG_VERSION;
 }

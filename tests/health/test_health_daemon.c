@@ -205,7 +205,7 @@ TEST(what_the_hardware_still_says_cannot_be_acknowledged)
     put_bytes(format("%s/config", one_nvidia_card()), "\xff\xff\xff\xff", 4);
     daemon_start(SERVE);
     assert_contains(run("hwprobectl acknowledge all").err,
-                    "not_responding on pci-" NVIDIA " stays");
+                    "not_responding on pci-" NVIDIA " was not cleared");
     assert_served("failed: not_responding");
 }
 

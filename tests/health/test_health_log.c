@@ -66,7 +66,7 @@ TEST(each_vendors_other_lines_and_their_harmless_twins)
     expect(OF_AMD "GPU reset(1) failed", "failed: wedged");
     expect(OF_AMD "GPU reset end with ret = -62", "failed: wedged");
     expect(OF_AMD "GPU reset end with ret = 0", "ok");
-    expect(OF_AMD "Fatal error during GPU init", "ok: driver_notice");
+    expect(OF_AMD "Fatal error during GPU init", "ok");
     expect(OF_AMD "{1}socket: 0, die: 0, 1 new uncorrectable hardware errors detected in umc block",
            "failed: hardware_error");
     expect(OF_AMD "{12} 2 uncorrectable hardware errors detected in umc block",
@@ -172,7 +172,7 @@ TEST(the_reader_passes_on_only_what_it_recognises)
     kernel_says(XID(79));
     must("echo '14,9,9,-;%s' >>m/dev/kmsg", XID(48));
     ck_assert_str_eq(must(LIVE_WITH_LOG "$BUILD/klog/hwprobe-klog"),
-                     "3,1,2000000,-;" XID(79) "\n" KMSG_READ_FROM_BOOT);
+                     "3,1,2000000,-;" XID(79) "\nfirst 0\nlast 9\n" KMSG_READ_FROM_BOOT);
     must("sed -i 1,2d m/dev/kmsg");
     assert_contains(must(LIVE_WITH_LOG "$BUILD/klog/hwprobe-klog"), KMSG_READ_FROM_LATER);
 }

@@ -164,7 +164,7 @@ TEST(one_of_a_set_may_be_replaced_in_its_slot_by_a_card_with_another_address)
 /* Spares the test the minute: a finding that is open already stays so only if a check sees it. */
 static void expect_if_it_lasts(const char *verdict)
 {
-    expect_after_boot("ok");
+    expect_after_boot(streq(verdict, "ok") ? "ok" : "unknown");
     ck_assert_int_eq(daemon_stop(SIGTERM), 0);
     put("state/health.json",
         must("jq '.devices[0].findings.driver_failed = {count: 1, level: 1}' state/health.json"));
@@ -263,7 +263,7 @@ static void expect_warning(const char *options, const char *warning)
 
     await_line(daemon, warning);
     await_line(daemon, "Ready.");
-    assert_served("ok");
+    assert_served("unknown");
     ck_assert_int_eq(finish(daemon, SIGTERM), 0);
 }
 
@@ -278,7 +278,7 @@ TEST(a_damaged_file_costs_a_warning_and_is_kept_aside)
     FOREACH (text, texts) {
         put("state/health.json", *text);
         expect_warning("--state-dir state", "state/health.json");
-        ck_assert_str_eq(must("cat state/health.json.bad"), *text);
+        ck_assert_str_eq(must("cat state/health.json.bad && rm state/health.json.bad"), *text);
         ck_assert_str_eq(must("jq .version state/health.json"), "1");
     }
 }

@@ -1,26 +1,6 @@
-/* What NVML says of a GPU's health, through the real helper and a stand-in for the library. */
-#include "tests/health/health.h"
+/* What NVML says of a GPU's health, through the real worker and a stand-in for the library. */
+#include "tests/health/with_nvml.h"
 #include "tests/support/nvml.h"
-
-#define HERE LIVE_WITH_LOG "LD_LIBRARY_PATH=$PWD/lib NVML_STAND_IN=$PWD/nvml "
-#define ASK HERE "hwprobectl --local --config /dev/null"
-
-static const char *begin(void)
-{
-    one_nvidia_card();
-    must("mkdir lib && ln -s $BUILD/tests/health/nvml-health.so lib/libnvidia-ml.so.1");
-    return nvml_gpu(0, NVIDIA);
-}
-
-/* `answers` are words: FILE=VALUE. They are taken away again. */
-static void expect(const char *answers, const char *verdict)
-{
-    must("for word in %s; do echo ${word#*=} >nvml/0/${word%%=*}; done", answers);
-
-    const char *got = verdict_of(ASK);
-    ck_assert_msg(streq(got, verdict), "\"%s\", not \"%s\", for: %s", got, verdict, answers);
-    must("for word in %s; do rm nvml/0/${word%%=*}; done", answers);
-}
 
 TEST(memory_errors_and_their_twins)
 {
@@ -91,12 +71,6 @@ TEST(a_memory_xid_is_over_when_nvml_has_no_count_and_no_demand)
     expect("ecc1=1 field230=0", "failed: memory_uncorrected");
     expect("ecc1=0 field230=1", "failed: memory_uncorrected reset_required");
     expect("ecc1=0 field230=0 rows=1 rows_pending=1", "failed: memory_uncorrected remap_pending");
-}
-
-static void await_verdict(const char *verdict)
-{
-    while (!streq(verdict_of("hwprobectl"), verdict))
-        await_change();
 }
 
 TEST(the_poll_notices_a_fault_and_the_reset_that_ends_it)

@@ -108,5 +108,5 @@ TEST(a_sleeping_amd_npu_is_not_opened)
 TEST(an_idle_amd_npu_is_left_to_fall_asleep_under_top)
 {
     xdna_machine();
-    must("XDNA_COLUMNS='0 0 0 0' " CTL "top | grep -m1 resting");
+    must("XDNA_COLUMNS='0 0 0 0' " CTL "top | grep -m1 'not polled'");
 }

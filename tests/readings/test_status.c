@@ -55,27 +55,34 @@ TEST(without_the_daemon_a_hung_card_is_not_ok_is_picked_last_and_hides_nothing)
     }
 }
 
+/* The read waits for each card that answers, so that none is caught by the skip twice in a row. */
+static void pass_time(void)
+{
+    clock_skip(3);
+    call("Read");
+}
+
 static void await_health(const char *expected)
 {
     while (!streq(health(), expected))
-        clock_skip(5);
+        pass_time();
 }
 
 TEST(a_hung_card_drains_nothing_at_first_fails_after_a_minute_and_comes_back)
 {
-    two_linked_cards("");
+    two_linked_cards("[Probe]\nVendorTimeout = 30s\n");
     clock_take_over();
     daemon_start(DAEMON);
     unsetenv("HWPROBE_TEST_CLOCK");
 
     put("nvml/0/temp", "hang");
     await_health("[\"ok\",true]");
-    assert_contains(must(CTL "health"), "OK: no answer from pci-" FIRST " ");
+    assert_contains(run(CTL "health").out, "UNKNOWN: no answer from pci-" FIRST);
     ck_assert(exists("run/tags/healthy"));
     ck_assert_str_eq(first_choice(), "pci-" SECOND);
 
     while (exists("run/devices/pci-" FIRST))
-        clock_skip(5);
+        pass_time();
     ck_assert_str_eq(property("Health"), "failed");
     assert_jq(property("Accelerators"), "map(.reason_code // .health)",
               "[\"not_responding\",\"ok\"]");

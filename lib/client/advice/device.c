@@ -30,7 +30,7 @@ static bool can_run(const struct advising *advising, json_object *device)
     json_object *reading = records_match(advising->readings, device);
 
     if (!accelerator_is_usable(device) || doc_bool(reading, "lost") ||
-        doc_is(device, "health", "failed"))
+        accelerator_is_occupied(device, reading) || doc_is(device, "health", "failed"))
         return false;
     return !doc_bool(device, "mig_enabled") || !doc_get(device, "mig_instances") ||
            doc_int(device, "mig_instances");

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "drivers/amd/amd.h"
+#include "model/term_field.h"
 
 /* The driver's own formula allows one bad page for this much memory. */
 #define BYTES_PER_BAD_PAGE (100 * MIB)
@@ -15,10 +16,20 @@ static int64_t add_count(struct sample *sample, enum metric metric, const char *
     return count;
 }
 
+/* Linux 6.1 shows each page that it did retire as failed. That is mended by 6.12. */
+static bool kernel_tells_failures(struct root *root)
+{
+    int64_t parts[VERSION_PARTS];
+    char release[128] = "";
+
+    ROOT_READ_LINE(root, "/proc/sys/kernel/osrelease", release);
+    return version_parse(release, parts) && (parts[0] > 6 || (parts[0] == 6 && parts[1] >= 12));
+}
+
 static void sample_bad_pages(struct sampler *sampler)
 {
     cleanup(freep) char *text = NULL;
-    int64_t pages = 0, pending = 0, failed = 0;
+    int64_t pages = 0, pending = 0, failed = 0, retired = 0;
 
     if (root_read_text(sampler->root, SAMPLER_FILE(sampler, "ras/gpu_vram_bad_pages"), &text) < 0)
         return;
@@ -27,10 +38,12 @@ static void sample_bad_pages(struct sampler *sampler)
         pages += startswith(line, "0x") != NULL;
         pending += endswith(line, ": P");
         failed += endswith(line, ": F");
+        retired += endswith(line, ": R");
     }
     sample_set(&sampler->sample, METRIC_PAGES_RETIRED, pages);
     sample_set(&sampler->sample, METRIC_REMAP_PENDING, pending);
-    sample_set(&sampler->sample, METRIC_REMAP_FAILED, failed);
+    sample_set(&sampler->sample, METRIC_REMAP_FAILED,
+               failed && (retired || kernel_tells_failures(sampler->root)) ? failed : 0);
 }
 
 /* Not xgmi_error, which a read clears. */
@@ -60,6 +73,8 @@ void amd_sample_ras(struct sampler *sampler)
                   text, "ce");
     }
     sample_set_text(sample, METRIC_ECC_BLOCKS, blocks);
+    if (!sampler->quiet)
+        sampler_read(sampler, SAMPLER_FILE(sampler, "pcie_replay_count"), 1, METRIC_PCIE_REPLAYS);
     if (names.count)
         sample_bad_pages(sampler);
 }

@@ -13,9 +13,22 @@ static const struct log_phrase phrases[] = {
     { "device wedged, but recovered through reset*", FINDING_DEVICE_RESET, .recovered = true },
     { "GPU reset(*) failed*", FINDING_WEDGED },
     { "GPU reset end with ret = -*", FINDING_WEDGED },
-    /* Also said of an unused GPU that is too new for the kernel, so the card's past decides. */
-    { "Fatal error during GPU init*", FINDING_DRIVER_NOTICE, .detail = "it could not start it" },
+    { "Fatal error during GPU init*", FINDING_PROBE_FAILED },
+    { "resume of IP block <*> failed*", FINDING_RESUME_FAILED },
+    { "amdgpu_device_ip_resume failed*", FINDING_RESUME_FAILED },
+    { "SMU is resumed successfully*", .event = LOG_EVENT_RESUMED },
     { "device lost from bus!*", FINDING_OFF_THE_BUS },
+    { 0 },
+};
+
+/* A sound card also leaves one unanswered now and then. */
+static const struct log_phrase unanswered[] = {
+    { "*[Ff]ailed to send message*", FINDING_CONTROLLER_SILENT, .event = LOG_EVENT_IF_REPEATED },
+    { "*last message was failed*", FINDING_CONTROLLER_SILENT, .event = LOG_EVENT_IF_REPEATED },
+    { "SMU: I'm not done with your previous command*", FINDING_CONTROLLER_SILENT,
+      .event = LOG_EVENT_IF_REPEATED },
+    { "SMU: No response*", FINDING_CONTROLLER_SILENT, .event = LOG_EVENT_IF_REPEATED },
+    { "Msg issuing pre-check failed*", FINDING_CONTROLLER_SILENT, .event = LOG_EVENT_IF_REPEATED },
     { 0 },
 };
 
@@ -61,9 +74,10 @@ bool amd_parse_log(const char *line, struct log_message *parsed)
 {
     const char *message = log_skip_device(line, "amdgpu", parsed->bus_id);
 
-    /* Linux 6.1 logs a timeout without saying whose it is. */
-    if (!message && !startswith(line, "[drm:amdgpu_job_timedout"))
+    /* Older kernels log these without saying whose they are. */
+    if (!message && !startswith(line, "[drm:amdgpu_") && !startswith(line, "amdgpu: "))
         return log_match_start(line, "amdgpu", parsed);
     message = log_skip_labels(message ?: line, "amdgpu: ");
-    return log_match(message, phrases, parsed) || parse_errors(message, parsed);
+    return log_match(message, phrases, parsed) || log_match(message, unanswered, parsed) ||
+           parse_errors(message, parsed);
 }

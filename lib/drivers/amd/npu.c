@@ -19,6 +19,10 @@ const struct driver driver_amd_npu = {
     .kind = "npu",
     .name = "AMD NPU",
     .modules = "amdxdna",
+    /* Of the 7040, 8040 and 200 series, the smallest and those that end in HX have none. */
+    .processors = "*Ryzen AI *|*Ryzen * 7[689]40[UH]|*Ryzen * 7[689]40[UH] *|*Ryzen * "
+                  "7[689]40HS*|*Ryzen * 8[689]4[05][UH]|*Ryzen * 8[689]4[05][UH] *|*Ryzen * "
+                  "8[689]4[05]HS*|*Ryzen * 8[67]00G*|*Ryzen * 8700F*|*Ryzen * 2[3-7]0 *",
     .backend = &ioctls,
     .totals_from_clients = true,
     .pci_models = models,

@@ -104,6 +104,11 @@ static void sample_load(struct sampler *sampler)
     int64_t pwm;
 
     sampler_read(sampler, SAMPLER_FILE(sampler, "gpu_busy_percent"), 1, METRIC_BUSY);
+
+    /* Some Raven and Picasso APUs say 100 whatever they do. */
+    if (sample_get(&sampler->sample, METRIC_BUSY) == 100 &&
+        text_has_word("1002:15dd 1002:15d8", sampler->device->pci_id))
+        sample_forget(&sampler->sample, METRIC_BUSY);
     pcie_sample_link(sampler);
     if (!*hwmon)
         return;

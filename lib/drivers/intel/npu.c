@@ -26,6 +26,7 @@ const struct driver driver_intel_npu = {
     .kind = "npu",
     .name = "Intel NPU",
     .modules = "intel_vpu",
+    .processors = "*Core(TM) Ultra *",
     .sample = sample,
     .quiet_files = QUIET_ALL,
     .pci_models = models,

@@ -8,7 +8,12 @@ enum { FABRIC_NONE, FABRIC_NOT_STARTED, FABRIC_IN_PROGRESS, FABRIC_DONE };
 enum { SUMMARY_UNHEALTHY = 2, SUMMARY_LIMITED = 3 };
 
 /* DCGM's limits. The table of retired pages has no room for more. */
-enum { MANY_ROWS = 512, MOST_PAGES = 63, LINK_ERRORS_A_MINUTE = 6000 };
+enum {
+    MANY_ROWS = 512,
+    MOST_PAGES = 63,
+    LINK_ERRORS_A_MINUTE = 6000,
+    LINK_RECOVERIES_A_MINUTE = 1
+};
 
 /* A count of 0 alone proves nothing, since not every such Xid is counted. */
 static bool memory_is_cleared(const struct sample *nvml)
@@ -58,7 +63,7 @@ static void check_slowdown(int64_t reasons, struct observations *seen)
     observe_state(seen, FINDING_POWER_BRAKE, (reasons & SLOWDOWN_BY_POWER) != 0, NULL);
 }
 
-static bool is_joining_fabric(const struct sample *nvml)
+bool nvidia_is_joining_fabric(const struct sample *nvml)
 {
     int64_t state = sample_get(nvml, METRIC_FABRIC_STATE);
 
@@ -71,7 +76,7 @@ static void check_fabric(const struct sample *nvml, struct observations *seen)
     int64_t status = sample_get(nvml, METRIC_FABRIC_STATUS),
             summary = sample_get(nvml, METRIC_FABRIC_SUMMARY);
 
-    observe_state(seen, FINDING_FABRIC_NOT_READY, is_joining_fabric(nvml), NULL);
+    observe_state(seen, FINDING_FABRIC_NOT_READY, nvidia_is_joining_fabric(nvml), NULL);
     observe_state(seen, FINDING_FABRIC_FAILED, is_done && (status || summary == SUMMARY_UNHEALTHY),
                   status ? TEXT("NVML status %" PRId64, status) : "it is unhealthy");
     observe_state(seen, FINDING_FABRIC_LIMITED, is_done && summary == SUMMARY_LIMITED, NULL);
@@ -91,7 +96,7 @@ static void check_links(const struct sample *nvml, struct observations *seen)
                       sample_text(nvml, METRIC_NAME)))
                 most = MAX(most, sample_get(device_facts(other), METRIC_PEER_LINKS_UP));
 
-    if (sample_get(nvml, METRIC_MIG_ENABLED) || is_joining_fabric(nvml))
+    if (sample_get(nvml, METRIC_MIG_ENABLED) || nvidia_is_joining_fabric(nvml))
         observe_state(seen, FINDING_PEER_LINK_DOWN, 0, NULL);
     else
         observe(seen, FINDING_PEER_LINK_DOWN, OBSERVED_SUPPLY, up, most, NULL);
@@ -111,7 +116,12 @@ void nvidia_check(const struct device *device, struct observations *seen)
     seen->began = source_sampled(&device->vendor_source, GROUP_COUNTERS);
     if (seen->is_live)
         observe(seen, FINDING_START_FAILED, OBSERVED_REFUTED, 0, 0, NULL);
+    seen->uptime = sample_get(nvml, METRIC_ENERGY);
     check_memory(nvml, seen);
+    observe_metric(seen, FINDING_PEER_RECOVERY_RATE, OBSERVED_RATE, nvml,
+                   METRIC_PEER_LINK_RECOVERIES, LINK_RECOVERIES_A_MINUTE, NULL);
+    observe_metric(seen, FINDING_PCIE_REPLAY_RATE, OBSERVED_RATE, nvml, METRIC_PCIE_REPLAYS,
+                   USUAL_ERROR_LIMIT, NULL);
     observe_metric(seen, FINDING_PEER_ERROR_RATE, OBSERVED_RATE, nvml, METRIC_PEER_LINK_ERRORS,
                    LINK_ERRORS_A_MINUTE, NULL);
     if (nvml->known[METRIC_RECOVERY_ACTION])

@@ -17,10 +17,6 @@
     "The machine has been suspended. Driver and nodes look right, but that cannot prove that "     \
     "CUDA starts. If it fails with error 999, run: sudo modprobe -r nvidia_uvm && sudo modprobe "  \
     "nvidia_uvm"
-#define MIG_HINT                                                                                   \
-    "MIG is on and has no instance, so CUDA may find no device. Make one with: sudo nvidia-smi "   \
-    "mig -cgi 0 -C"
-
 #define FABRIC_HINT                                                                                \
     "This board has NVSwitches, and Fabric Manager does not seem to run. Without it CUDA fails "   \
     "with error 802. Install the nvidia-fabricmanager of the driver's version, then run: sudo "    \
@@ -111,6 +107,8 @@ static void find_in_list(struct scan *scan)
     }
 }
 
+enum { COMPUTE_PROHIBITED = 2 };
+
 static void take_partitions(struct scan *scan, struct device *device, const struct sample *facts)
 {
     bool enabled = sample_get(facts, METRIC_MIG_ENABLED);
@@ -121,8 +119,7 @@ static void take_partitions(struct scan *scan, struct device *device, const stru
     if (!enabled || !facts->known[METRIC_MIG_INSTANCES])
         return;
     scan_check(scan, doc_set_int(device->extras, "mig_instances", instances));
-    if (!instances)
-        device_set_hint(device, CAUSE_NONE, MIG_HINT);
+
     /* Where NVML did not give the instances' sizes, an equal share is the safe guess. */
     scan_check(scan, doc_set_int(device->extras, "partition_mem_bytes",
                                  instances ? MAX(sample_get(facts, METRIC_MIG_MEM_SIZE)
@@ -272,6 +269,29 @@ static bool has_nodes(struct scan *scan, const struct device *device, int64_t mi
            root_exists(scan->root, "/dev/nvidia-uvm") && !is_withheld(scan, device);
 }
 
+/* True, with the reason, if no process could start although driver and nodes are there. */
+static bool refuses_processes(struct device *device)
+{
+    const struct sample *facts = device_facts(device);
+
+    if (nvidia_is_joining_fabric(facts))
+        device_set_cause(
+            device, REASON_UNAVAILABLE, CAUSE_FABRIC_NOT_READY,
+            "It has not joined its NVLink fabric, so CUDA fails with error 802. That is usual for "
+            "a while after a boot. If it lasts, see: systemctl status nvidia-fabricmanager");
+    else if (sample_get(facts, METRIC_COMPUTE_MODE) == COMPUTE_PROHIBITED)
+        device_set_cause(
+            device, REASON_UNAVAILABLE, CAUSE_COMPUTE_PROHIBITED,
+            "Its compute mode is Prohibited. Allow processes with: sudo nvidia-smi -i %s -c 0",
+            device->bus_id);
+    else if (sample_get(facts, METRIC_MIG_ENABLED) && facts->known[METRIC_MIG_INSTANCES] &&
+             !sample_get(facts, METRIC_MIG_INSTANCES))
+        device_set_cause(device, REASON_UNAVAILABLE, CAUSE_NO_MIG_INSTANCE,
+                         "MIG is on and has no instance, so CUDA finds no device. Make one with: "
+                         "sudo nvidia-smi mig -cgi 0 -C");
+    return device->reason == REASON_UNAVAILABLE;
+}
+
 static void offer_cuda(struct scan *scan, struct device *device, int64_t minor)
 {
     if (is_withheld(scan, device)) {
@@ -299,6 +319,13 @@ static void offer_cuda(struct scan *scan, struct device *device, int64_t minor)
             device->missing, strchr(device->missing, ',') ? "are" : "is", minor);
         return;
     }
+    if (refuses_processes(device)) {
+        device->ready = false;
+        return;
+    }
+
+    if (sample_get(device_facts(device), METRIC_COMPUTE_MODE) == COMPUTE_EXCLUSIVE)
+        scan_check(scan, doc_set_bool(device->extras, "exclusive", true));
     TEXT_COPY(device->apis, "cuda");
     nvidia_check_versions(scan, device);
     if (lacks_fabric_manager(scan))
@@ -401,6 +428,7 @@ const struct driver driver_nvidia = {
     .pci_classes = PCI_DISPLAYS,
     .cure = "Install NVIDIA's driver, then run: sudo modprobe nvidia",
     .class = "drm",
+    .narrows_when_idle = true,
     .check = nvidia_check,
     .reset_command = "nvidia-smi --gpu-reset -i",
     .probe = probe,

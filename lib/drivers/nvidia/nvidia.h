@@ -8,3 +8,5 @@ void nvidia_set_capability(struct device *device, int64_t capability);
 
 /* What NVML has said of a GPU's health. */
 void nvidia_check(const struct device *device, struct observations *observations);
+
+bool nvidia_is_joining_fabric(const struct sample *nvml);
