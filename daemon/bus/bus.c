@@ -21,10 +21,17 @@ static int count_unread(const struct bus *bus)
     return bytes;
 }
 
-/* We write nothing meanwhile, so any less shows that it reads. */
+/*
+ * It may have read all the signals and then stopped, which only one more message shows. We write
+ * nothing meanwhile, so any less shows that it reads.
+ */
 static bool has_stopped_reading(const struct bus *bus)
 {
     uint64_t deadline = now_usec(CLOCK_MONOTONIC) + BACKLOG_USEC;
+
+    sd_bus_call_method_async(bus->object.bus, NULL, "org.freedesktop.DBus", "/org/freedesktop/DBus",
+                             "org.freedesktop.DBus", "GetId", NULL, NULL, "");
+
     int bytes = count_unread(bus);
 
     for (; bytes && count_unread(bus) >= bytes; usleep(1000))
@@ -55,20 +62,6 @@ static int on_backlog_timer(sd_event_source *source, uint64_t usec, void *userda
     bus->has_backlog = is_stuck;
     if (is_stuck)
         timer_set_in(source, 4 * BACKLOG_USEC);
-    return 0;
-}
-
-static void watch_backlog(struct bus *bus)
-{
-    if (sd_event_source_get_enabled(bus->backlog_timer, NULL) <= 0)
-        timer_set_in(bus->backlog_timer, BACKLOG_USEC);
-}
-
-/* The reply to it may be the first that the bus does not read. */
-static int on_message(sd_bus_message *message, void *userdata, sd_bus_error *error)
-{
-    if (sd_bus_message_is_method_call(message, NULL, NULL) > 0)
-        watch_backlog(userdata);
     return 0;
 }
 
@@ -128,8 +121,7 @@ static int serve_on(struct bus *bus, sd_bus *connection, uint64_t flags)
     int r = object_add(&bus->object);
     if (r >= 0)
         r = device_objects_add(&bus->devices);
-    if (r >= 0)
-        r = sd_bus_add_filter(connection, NULL, on_message, bus);
+
     return r < 0 ? r
                  : sd_bus_request_name(connection, BUS_NAME, SD_BUS_NAME_ALLOW_REPLACEMENT | flags);
 }
@@ -225,7 +217,8 @@ static void on_profile(void *userdata, const struct publication *before)
     int r = devices_signal_changes(&bus->devices, before);
     if (keep_error(&r, object_signal_changes(&bus->object, before)) < 0)
         log_line(LOG_ERR, "Cannot send PropertiesChanged: %s", strerror(-r));
-    watch_backlog(bus);
+    if (sd_event_source_get_enabled(bus->backlog_timer, NULL) <= 0)
+        timer_set_in(bus->backlog_timer, BACKLOG_USEC);
 }
 
 static void on_event(void *userdata, json_object *event)

@@ -98,6 +98,14 @@ static size_t column_resembled(const char *heading)
                                                             : N_COLUMNS;
 }
 
+static bool lacks_a_required_column(const struct column_layout *layout)
+{
+    for (size_t column = 0; column < N_REQUIRED; column++)
+        if (layout->places[column] == ABSENT)
+            return true;
+    return false;
+}
+
 /* One that is like no column is a remark, such as a measured bandwidth. To ignore any other could
  * widen every rule. */
 static int place_unknown_headings(const struct fields *fields, struct column_layout *layout,
@@ -113,7 +121,8 @@ static int place_unknown_headings(const struct fields *fields, struct column_lay
         if (is_in_usual_order(layout) && i < N_COLUMNS && layout->places[i] == ABSENT &&
             (i < N_REQUIRED || i == like || !*heading))
             layout->places[i] = i;
-        else if (like < N_COLUMNS && layout->places[like] == ABSENT)
+        else if ((like < N_COLUMNS && layout->places[like] == ABSENT) ||
+                 (*heading && lacks_a_required_column(layout)))
             return error_set(error, -EINVAL, "the header has an unknown column \"%.40s\"", heading);
     }
     return 0;

@@ -91,7 +91,7 @@ TEST(under_wsl_nvml_names_the_virtual_adapter)
     assert_devices(live(), FACTS ", .apis, .nodes", RTX_4090 "|cuda dxg|/dev/dxg");
 }
 
-TEST(mig_is_reported_and_hints_when_it_has_no_instance)
+TEST(mig_is_reported_and_is_unusable_with_no_instance)
 {
     one_card();
     must("rm nvml/0/cores");
@@ -99,7 +99,8 @@ TEST(mig_is_reported_and_hints_when_it_has_no_instance)
     put_in("nvml/0", "mig_instances", "3");
     assert_devices(live(), ".mig_enabled, .mig_instances, .compute_units, .hint", "true|3|-|-");
     put_in("nvml/0", "mig_instances", "0");
-    assert_devices(live(), ".usable, .mig_instances, (.hint | test(\"mig -cgi\"))", "true|0|true");
+    assert_devices(live(), ".usable, .mig_instances, (.reason | test(\"mig -cgi\"))",
+                   "false|0|true");
 }
 
 TEST(nvml_errors_become_verdicts)
