@@ -90,7 +90,7 @@ Load, memory and power are not watched. They are sampled while somebody asks; se
 Every read of a device runs in _hwprobe-worker_, with a deadline, and only that
 loads vendors' libraries. It exits after each poll, or 4 s after the last of a
 series of readings. If a scan fails, the last good profile stays. A device that
-does not answer is _silent_, and _not_responding_ once that has lasted a minute.
+does not answer is _silent_, and has failed once that has lasted a minute.
 What has hung twice is tried again once a minute.
 
 # FILES

@@ -275,8 +275,8 @@ The first six are always present. The others are left out when unknown.
 	It takes one process at a time. With one on it, none of its memory is free.
 
 *silent*
-	Its driver or library has not answered in time. It is picked last, and is
-	_not_responding_ if that lasts a minute.
+	Its driver or library has not answered in time. It is picked last, and has
+	failed if that lasts a minute.
 
 *route*
 	How to reach a device that only Windows sees: directml, ryzenai-ep-windows

@@ -81,11 +81,8 @@ TEST(a_hung_card_drains_nothing_at_first_fails_after_a_minute_and_comes_back)
     ck_assert(exists("run/tags/healthy"));
     ck_assert_str_eq(first_choice(), "pci-" SECOND);
 
-    while (exists("run/devices/pci-" FIRST))
-        pass_time();
-    ck_assert_str_eq(property("Health"), "failed");
-    assert_jq(property("Accelerators"), "map(.reason_code // .health)",
-              "[\"not_responding\",\"ok\"]");
+    await_health("[\"failed\",false,\"not_responding pci-" FIRST "\"]");
+    ck_assert_int_eq(run(CTL "run cuda --count 2 -- true").status, 125);
 
     put("nvml/0/temp", "40");
     await_health("[\"ok\",false]");
