@@ -9,8 +9,6 @@ hwprobe-gate - start and stop systemd units as hardware comes and goes
 *hwprobe-gate@*_TAG_*.service*++
 *hwprobe-device@*_ID_*.service*++
 *hwprobe-gates.service*++
-*hwprobe-gate@*_TAG_*.path*
-
 # DESCRIPTION
 
 *hwprobe-gate@*_TAG_*.service* is active for as long as the machine has the tag _TAG_, that is,

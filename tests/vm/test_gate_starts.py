@@ -32,9 +32,6 @@ class GatedUnits(Case):
                          GATED + "ExecStart=/bin/sleep infinity")
         self.sh(f": >/run/runs; systemctl enable {each('test-job@{0} test-server@{0}', tags)}")
 
-    def arm(self, tags):
-        self.sh(f"systemctl enable --now {each('hwprobe-gate@{}.path', tags)}")
-
     def await_servers(self, tags):
         units = each("test-server@{}", tags)
         self.wait(f'[ "$(systemctl is-active {units} | uniq)" = active ]')
@@ -48,7 +45,6 @@ class GatedUnits(Case):
 class Starts(GatedUnits):
     def test_a_dozen_gates_start_nothing_again(self):
         self.enable(TAGS)
-        self.arm(TAGS)
         self.define(TAGS)
         self.await_servers(TAGS)
         self.sh("systemctl stop 'test-server@*'")
@@ -66,16 +62,15 @@ class Starts(GatedUnits):
         self.await_state("hwprobe-gate@mine", "inactive")
         self.assert_settles(runs=["mine"], servers=[])
 
-    def test_arming_an_open_gate_starts_what_was_enabled_since(self):
+    def test_a_reload_starts_what_was_enabled_since(self):
         self.define(["mine"])
         self.enable(["mine"])
-        self.arm(["mine"])
+        self.sh("systemctl reload hwprobe-gates")
         self.await_servers(["mine"])
         self.assert_settles(runs=["mine"], servers=["mine"])
 
     def test_own_gates_survive_removing_and_installing_again(self):
         self.enable(["mine"])
-        self.arm(["mine"])
         self.define(["mine"])
         self.await_servers(["mine"])
         try:
@@ -90,7 +85,7 @@ class Starts(GatedUnits):
         self.enable(["avx512"])
         self.assertRegex(self.sh("hwprobectl doctor gates"), "^pass")
         self.addCleanup(self.sh, "systemctl start hwprobed")
-        self.sh("systemctl stop 'hwprobe-gate*.path' 'hwprobe-gates*'")
+        self.sh("systemctl stop 'hwprobe-gates*'")
         self.assertRegex(self.guest.attempt("hwprobectl doctor gates").stdout, "^fail.*not armed")
 
 
@@ -98,7 +93,7 @@ class StartsOnBroker(OnBroker, Starts):
     pass
 
 
-class Keeper(GatedUnits):
+class GatesService(GatedUnits):
     """hwprobe-gates.service itself."""
 
     def test_a_gate_that_is_stopped_while_its_tag_holds_opens_again(self):
@@ -128,11 +123,11 @@ class Keeper(GatedUnits):
         self.assert_settles(runs=["other"], servers=["other"])
 
     def test_it_is_the_only_process_and_sleeps_while_other_units_change(self):
-        keeper = self.show("hwprobe-gates", "MainPID")
+        service = self.show("hwprobe-gates", "MainPID")
         self.assertEqual(self.sh("cat /sys/fs/cgroup/system.slice/{,*/}hwprobe-gate*/cgroup.procs"
-                                 " 2>/dev/null || :"), keeper)
-        self.wait(f"grep poll /proc/{keeper}/wchan")
-        switches = f"grep ctxt_switches /proc/{keeper}/status"
+                                 " 2>/dev/null || :"), service)
+        self.wait(f"grep poll /proc/{service}/wchan")
+        switches = f"grep ctxt_switches /proc/{service}/status"
         before = self.sh(switches)
         self.sh("systemd-run -q --wait true; systemctl daemon-reload; hwprobectl profile")
         self.assertEqual(self.sh(switches), before)
@@ -146,7 +141,7 @@ class Upgrade(GatedUnits):
         self.sh("dpkg -P hwprobe; dpkg -i /opt/first-release/hwprobe_*.deb")
         tags = ["gpu", *TAGS[:6]]
         self.enable(tags)
-        self.arm(tags[1:])
+        self.sh(f"systemctl enable --now {each('hwprobe-gate@{}.path', tags[1:])}")
         self.define(tags[1:])
         self.add_gpu()
         self.await_servers(tags)
