@@ -8,7 +8,8 @@ hwprobe-gate - start and stop systemd units as hardware comes and goes
 
 *hwprobe-gate@*_TAG_*.service*++
 *hwprobe-device@*_ID_*.service*++
-*hwprobe-gates.service*++
+*hwprobe-gates.service*
+
 # DESCRIPTION
 
 *hwprobe-gate@*_TAG_*.service* is active for as long as the machine has the tag _TAG_, that is,

@@ -193,7 +193,7 @@ asks the daemon, and *monitor* refuses to run.
 	Another bus.
 
 *HWPROBE_LIBEXEC_DIR*
-	The folder of the helper programs.
+	The folder of _hwprobe-worker_ and _hwprobe-cuda_.
 
 *NO_COLOR*
 	If not empty, no colour, even on a terminal.

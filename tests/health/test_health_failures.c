@@ -248,6 +248,26 @@ TEST(cuda_does_not_hold_where_no_process_can_start)
     }
 }
 
+TEST(the_tag_follows_the_fabric_and_the_compute_mode)
+{
+    static const char *const steps[] = { "fabric_state=3", "compute_mode=2", "compute_mode=0" };
+    const char *gpu = begin();
+
+    put_all(gpu, "fabric_state=2 compute_mode=0");
+    put("c.conf", "[Poll]\nInterval = 50ms\nFastInterval = 50ms\n");
+    daemon_start(HERE "hwprobed --config c.conf");
+    subscribe();
+    ck_assert(!exists("run/tags/cuda"));
+    FOREACH (step, steps) {
+        bool held = exists("run/tags/cuda");
+
+        put_all(gpu, *step);
+        while (exists("run/tags/cuda") == held)
+            await_change();
+    }
+    ck_assert(exists("run/tags/cuda"));
+}
+
 TEST(an_exclusive_card_with_a_process_is_not_free)
 {
     const char *gpu = begin();

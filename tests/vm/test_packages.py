@@ -35,8 +35,8 @@ class Packages(Case):
     def test_an_upgrade_clears_the_old_path_units_and_stops_no_gated_unit(self):
         self.add_example("inference.service")
         self.sh("""systemctl enable inference; cd /etc/systemd/system
-            printf '[Path]\\nPathChanged=/run/hwprobe/tags/%%i\\n[Install]\\nWantedBy=paths.target' \\
-                >/run/systemd/system/hwprobe-gate@.path
+            printf '%s\\n' '[Path]' PathChanged=/run/hwprobe/tags/%i '[Install]' \\
+                WantedBy=paths.target >/run/systemd/system/hwprobe-gate@.path
             systemctl daemon-reload; systemctl enable --now hwprobe-gate@big_gpu.path
             rm /run/systemd/system/hwprobe-gate@.path""")
         self.add_gpu()
