@@ -4,7 +4,7 @@
 #include "device/observations.h"
 
 /* `observations->began` is that of the last scan. */
-void checks_run(const struct device *device, struct observations *observations);
+void checks_run(const struct device *device, struct observations *seen);
 
 /* What is wrong with a device that is not ours to use is no reason to distrust the machine. */
 bool checks_skip(const struct device *device);

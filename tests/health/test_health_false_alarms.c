@@ -101,7 +101,7 @@ TEST(an_integrated_gpu_that_gives_way_to_a_card_is_not_missing)
     assert_served("ok");
 }
 
-#define HOURS(count) ((count)*3600 * (int64_t)USEC_PER_SEC)
+#define HOURS(count) ((int64_t)USEC_PER_SEC * 3600 * (count))
 #define SOME_DAY HOURS(480000)
 
 static bool is_open(const struct device_health *health, enum finding finding)

@@ -6,7 +6,7 @@
 TEST(a_device_has_the_same_names_for_every_verb)
 {
     static const char *const names[] = { "01:00.0", "00000000:01:00.0", "PCI-0000:01:00.0",
-                                         "GPU-" UUID, UUID };
+                                         ("GPU-" UUID), UUID };
 
     skip_unless_root();
     put_in(begin(), "uuid", "GPU-" UUID);

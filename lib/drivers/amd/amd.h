@@ -12,4 +12,4 @@ int64_t amd_parse_causes(const unsigned char *table, size_t size, bool junction_
 
 /* Its error counters and bad pages, and what they show. */
 void amd_sample_ras(struct sampler *sampler);
-void amd_check(const struct device *device, struct observations *observations);
+void amd_check(const struct device *device, struct observations *seen);

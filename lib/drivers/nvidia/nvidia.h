@@ -7,6 +7,6 @@
 void nvidia_set_capability(struct device *device, int64_t capability);
 
 /* What NVML has said of a GPU's health. */
-void nvidia_check(const struct device *device, struct observations *observations);
+void nvidia_check(const struct device *device, struct observations *seen);
 
 bool nvidia_is_joining_fabric(const struct sample *nvml);
