@@ -10,7 +10,7 @@
 static void build_and_install(void)
 {
     must("mkdir source && cd $SOURCE && cp -r LICENSE meson.build meson_options.txt pyproject.toml "
-         "docs lib python $OLDPWD/source");
+         "docs lib python worker $OLDPWD/source");
     must("cd source && export GIT_CONFIG_GLOBAL=/dev/null && git init -q && git add . && "
          "git -c user.name=Test -c user.email=test@example.org commit -qm Test");
 

@@ -120,15 +120,14 @@ TEST(our_declarations_are_those_of_nvidias_header)
             skip("no nvml.h: name its folder in NVML_INCLUDE, or install micromamba");
         found = must("ls cuda/targets/*/include/nvml.h");
     }
-    must(COMPILER " -fsyntax-only -Werror -I$SOURCE/lib -isystem $(dirname %s) "
+    must(COMPILER " -fsyntax-only -Werror -I$SOURCE -isystem $(dirname %s) "
                   "-x c $SOURCE/tests/readings/nvml_twin.c.in",
          found);
 
-    /* Each function that the helper names is one that NVIDIA declares. */
-    ck_assert_str_eq(must("cat $SOURCE/lib/helper/*.c | grep -oE "
-                          "'NVML\\(\"[A-Za-z0-9_]+|\"nvml[A-Z][A-Za-z0-9_]+' | "
-                          "sed 's/NVML(\"/nvml/; s/\"//' | sort -u | while read name; do "
-                          "grep -q \"$name *(\" %s || echo $name; done",
-                          found),
-                     "");
+    /* Each function in the worker's table is one that NVIDIA declares. */
+    const char *names = must(
+        "sed -n 's/^ *X(\\([A-Za-z0-9_]*\\),.*/nvml\\1/p' $SOURCE/worker/nvml_types.h | xargs");
+    assert_contains(names, "nvmlInit_v2");
+    ck_assert_str_eq(
+        must("for name in %s; do grep -q \"$name *(\" %s || echo $name; done", names, found), "");
 }
