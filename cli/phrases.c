@@ -54,7 +54,7 @@ const char *phrase_kind(json_object *device)
     };
 
     FOREACH (kind, kinds)
-        if (doc_is(device, "kind", (*kind)[0]))
+        if (accelerator_is_kind(device, (*kind)[0]))
             return (*kind)[1];
     return doc_string(device, "kind");
 }

@@ -19,7 +19,7 @@ static const struct build {
 static const struct build *build_for(json_object *device)
 {
     FOREACH (build, builds)
-        if (accelerator_is_from(device, build->vendor) && !doc_is(device, "kind", "ai_card"))
+        if (accelerator_is_from(device, build->vendor) && !accelerator_is_kind(device, "ai_card"))
             return build;
     return NULL;
 }

@@ -17,7 +17,9 @@ const char *const cdi_classes[3] = { "gpu", "npu", "ai_card" };
 
 static const char *class_of(json_object *device)
 {
-    return accelerator_is_gpu(device) ? "gpu" : doc_is(device, "kind", "npu") ? "npu" : "ai_card";
+    return accelerator_is_gpu(device)           ? "gpu"
+           : accelerator_is_kind(device, "npu") ? "npu"
+                                                : "ai_card";
 }
 
 /* NVIDIA's driver and WSL's need the host's libraries in the container too. */

@@ -26,7 +26,9 @@ static char *make_word(char word[WORD_SIZE], const char *text)
 
 static const char *name_of(json_object *device)
 {
-    return accelerator_is_gpu(device) ? "gpu" : doc_is(device, "kind", "npu") ? "npu" : "ai_card";
+    return accelerator_is_gpu(device)           ? "gpu"
+           : accelerator_is_kind(device, "npu") ? "npu"
+                                                : "ai_card";
 }
 
 #define TYPE_OF(device) type_of((char[WORD_SIZE]){ 0 }, device)

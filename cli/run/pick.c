@@ -51,7 +51,7 @@ static struct pick_candidate weigh(json_object *device, size_t place, json_objec
         bytes,
         doc_is(device, "health", "degraded") ? bytes / 2 : bytes,
         .is_silent = accelerator_is_silent(device, reading),
-        .is_small = accelerator_is_small_gpu(device) || doc_is(device, "kind", "npu"),
+        .is_small = accelerator_is_small_gpu(device) || accelerator_is_kind(device, "npu"),
         .is_unread = !doc_get(reading, "mem_free_bytes") && !doc_bool(reading, "asleep"),
     };
 }

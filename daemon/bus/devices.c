@@ -38,7 +38,7 @@ static json_object *device_at(struct device_objects *objects, const char *path)
 static bool is_default(json_object *device)
 {
     return doc_bool(device, "boot_display") ||
-           (doc_is(device, "kind", "gpu_integrated") && !doc_get(device, "bus_id"));
+           (accelerator_is_kind(device, "gpu_integrated") && !doc_get(device, "bus_id"));
 }
 
 static json_object *new_environment(json_object *device)

@@ -128,7 +128,7 @@ const struct driver *drivers_find(json_object *device)
         if (!by_module && is_bound_by(driver, doc_string(device, "driver")))
             by_module = driver;
         if (!by_kind && (accelerator_is_gpu(device) ? startswith(driver->kind, "gpu") != NULL
-                                                    : doc_is(device, "kind", driver->kind)))
+                                                    : accelerator_is_kind(device, driver->kind)))
             by_kind = driver;
     }
     return by_module ?: by_kind ?: &driver_unknown;

@@ -63,12 +63,12 @@ static enum rank rank_of(json_object *profile, json_object *device)
         return ROCM_DISCRETE;
     if (doc_bool(device, "data_center"))
         return AI_CARD;
-    if (accelerator_is_from(device, "intel") && doc_is(device, "kind", "gpu_discrete"))
+    if (accelerator_is_from(device, "intel") && accelerator_is_kind(device, "gpu_discrete"))
         return INTEL_DISCRETE;
     if (accelerator_has_api(device, "rocm") &&
         doc_int(device, "compute_units") >= LEAST_APU_COMPUTE_UNITS)
         return ROCM_SHARED;
-    if (doc_is(device, "kind", "npu") && doc_is(profile, "arch", "aarch64") &&
+    if (accelerator_is_kind(device, "npu") && doc_is(profile, "arch", "aarch64") &&
         doc_is(profile, "chassis", "handset"))
         return PHONE_NPU;
     return NOT_MAIN;
@@ -76,7 +76,7 @@ static enum rank rank_of(json_object *profile, json_object *device)
 
 bool accelerator_is_small_gpu(json_object *accelerator)
 {
-    return accelerator_is_gpu(accelerator) && !doc_is(accelerator, "kind", "gpu_discrete") &&
+    return accelerator_is_gpu(accelerator) && !accelerator_is_kind(accelerator, "gpu_discrete") &&
            rank_of(NULL, accelerator) == NOT_MAIN;
 }
 
@@ -139,7 +139,7 @@ static bool supports(json_object *profile, json_object *device, const char *dtyp
     if (doc_get(device, "dtypes"))
         return doc_lists(device, "dtypes", dtype);
     /* The CPU's bf16 must not vouch for a card that we know nothing about. */
-    if (device && !doc_is(device, "kind", "npu") && streq(dtype, "bf16"))
+    if (device && !accelerator_is_kind(device, "npu") && streq(dtype, "bf16"))
         return false;
     return classify_cpu_supports(profile, "cpu_flags", dtype);
 }

@@ -117,6 +117,11 @@ static inline bool accelerator_is_from(json_object *device, const char *vendor)
     return doc_is(device, "vendor", vendor);
 }
 
+static inline bool accelerator_is_kind(json_object *device, const char *kind)
+{
+    return doc_is(device, "kind", kind);
+}
+
 static inline bool accelerator_has_api(json_object *device, const char *api)
 {
     return doc_lists(device, "apis", api);

@@ -30,7 +30,8 @@ static bool is_so(json_object *device, const struct choice *choice)
         return doc_bool(device, choice->word);
     default:
         return accelerator_has_api(device, choice->word) ||
-               accelerator_is_from(device, choice->word) || doc_is(device, "kind", choice->word);
+               accelerator_is_from(device, choice->word) ||
+               accelerator_is_kind(device, choice->word);
     }
 }
 

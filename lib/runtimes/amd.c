@@ -141,7 +141,7 @@ void plan_amd(const struct planning *planning, struct plan *plan)
 
     if (!accelerator_has_api(device, "rocm") && !accelerator_has_api(device, "drm"))
         return;
-    if (!doc_is(device, "kind", "gpu_integrated") || units >= LARGE_COMPUTE_UNITS) {
+    if (!accelerator_is_kind(device, "gpu_integrated") || units >= LARGE_COMPUTE_UNITS) {
         /* An Instinct MI300A shares RAM too, but that RAM is HBM. */
         bool slow = doc_is(device, "mem_kind", "shared") && !doc_bool(device, "data_center");
 

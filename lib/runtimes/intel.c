@@ -33,7 +33,7 @@ static void set_wheel(const struct planning *planning, bool listed, struct plan 
 
 static void plan_gpu(const struct planning *planning, struct plan *plan)
 {
-    bool is_card = doc_is(planning->device, "kind", "gpu_discrete");
+    bool is_card = accelerator_is_kind(planning->device, "gpu_discrete");
     bool has_level_zero = planning->installed->level_zero_gpu;
     enum worth worth = is_card ? WORTH_CARD : WORTH_SMALL_INTEGRATED;
     int listed = pci_range_value(intel_xpu_gpus, planning->device);
@@ -63,7 +63,7 @@ static void plan_gpu(const struct planning *planning, struct plan *plan)
 
 void plan_intel(const struct planning *planning, struct plan *plan)
 {
-    if (doc_is(planning->device, "kind", "npu"))
+    if (accelerator_is_kind(planning->device, "npu"))
         plan_npu(planning, plan);
     else
         plan_gpu(planning, plan);

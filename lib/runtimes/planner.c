@@ -46,11 +46,11 @@ struct plan plan_for(json_object *device, const char *arch, const struct install
         plan_nvidia(&planning, &plan);
     else if (accelerator_has_api(device, "rocm") || (is_gpu && accelerator_is_from(device, "amd")))
         plan_amd(&planning, &plan);
-    else if (accelerator_is_from(device, "intel") && (is_gpu || doc_is(device, "kind", "npu")))
+    else if (accelerator_is_from(device, "intel") && (is_gpu || accelerator_is_kind(device, "npu")))
         plan_intel(&planning, &plan);
     else if (doc_bool(device, "data_center") && !accelerator_is_from(device, "nvidia"))
         plan_vendors_own(device, &plan);
-    else if (doc_is(device, "kind", "gpu_discrete"))
+    else if (accelerator_is_kind(device, "gpu_discrete"))
         take_vulkan(&planning, WORTH_OLD_CARD, "its kernel driver offers nothing else", &plan);
     /* The GPUs of other Arm chips are slower than their CPUs. */
     else if (doc_is(device, "driver", "asahi"))

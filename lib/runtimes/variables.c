@@ -79,16 +79,16 @@ static int select_vulkan(json_object *profile, json_object *device, struct varia
 /* Level Zero counts cards before integrated GPUs, and otherwise all go by the bus. */
 static size_t count_before(json_object *profile, json_object *device)
 {
-    bool passed = false, integrated = doc_is(device, "kind", "gpu_integrated");
+    bool passed = false, integrated = accelerator_is_kind(device, "gpu_integrated");
     size_t index = 0;
 
     DOC_FOREACH (other, profile_devices(profile)) {
         passed |= other == device;
         if (accelerator_is_usable(other) &&
             accelerator_is_from(other, doc_string(device, "vendor")))
-            index += doc_is(other, "kind", doc_string(device, "kind"))
+            index += accelerator_is_kind(other, doc_string(device, "kind"))
                          ? !passed
-                         : integrated && doc_is(other, "kind", "gpu_discrete");
+                         : integrated && accelerator_is_kind(other, "gpu_discrete");
     }
     return index;
 }

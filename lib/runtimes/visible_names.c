@@ -104,14 +104,14 @@ static int name_within_mask(const struct naming *naming, const struct runtime *r
 static int name_level_zero(const struct naming *naming, const struct runtime *runtime,
                            json_object *device)
 {
-    bool passed = false, integrated = doc_is(device, "kind", "gpu_integrated");
+    bool passed = false, integrated = accelerator_is_kind(device, "gpu_integrated");
     int64_t by_bus = doc_int(device, "index"), cards_first = 0;
 
     DOC_FOREACH (other, naming->devices) {
         passed |= other == device;
         if (serves(runtime, other))
             cards_first +=
-                doc_is(other, "kind", "gpu_integrated") == integrated ? !passed : integrated;
+                accelerator_is_kind(other, "gpu_integrated") == integrated ? !passed : integrated;
         else if (!passed && text_has_word("i915 xe", doc_string(other, "driver")))
             by_bus--;
     }

@@ -151,7 +151,7 @@ static bool only_names_a_device(json_object *profile)
 /* Curing an NPU or a small integrated GPU would seldom change the advice. */
 static bool could_be_main(json_object *device)
 {
-    return doc_is(device, "kind", "gpu_discrete") || doc_bool(device, "data_center") ||
+    return accelerator_is_kind(device, "gpu_discrete") || doc_bool(device, "data_center") ||
            accelerator_is_from(device, "nvidia");
 }
 
