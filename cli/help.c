@@ -10,6 +10,7 @@ static const struct row {
     { .verb = &verb_get },
     { .verb = &verb_describe },
     { .verb = &verb_profile },
+    { .verb = &verb_topology },
     { .verb = &verb_monitor },
 
     { &verb_accelerators, "Does it work?" },

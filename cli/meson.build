@@ -16,12 +16,13 @@ cli_sources = files(
   'screen.c',
   'sensors.c',
   'status.c',
+  'topology.c',
   'wait.c',
 )
 
 # Each NAME is a `const struct verb verb_NAME`, with a row in help.c.
 verbs = ['status', 'class', 'get', 'profile', 'describe', 'accelerators', 'sensors', 'check', 'wait',
-  'monitor']
+  'monitor', 'topology']
 cli_dependencies = []
 
 subdir('live')

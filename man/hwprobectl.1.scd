@@ -47,6 +47,13 @@ hide.
 *profile*
 	The whole profile, always as JSON. Saved, it can be given to *--profile*.
 
+*topology*
+	How far apart the accelerators and NICs are, in nvidia-smi's words: PIX (one
+	PCIe switch), PXB (several), PHB (a host bridge), NODE (one NUMA node) or SYS.
+	The text has NV or XGMI and a count for direct links. *--json* gives PCIe
+	alone: a list of _name_, _bus_id_, _numa_node_, _cpus_ and _links_. A virtual
+	machine may hide its switches.
+
 *monitor* [*--since* _SEQ_]
 	Events as they come, or from after number _SEQ_; JSON Lines with *--json*.
 	It waits for a daemon that is away. Restarts and missed events are told on

@@ -192,11 +192,14 @@ cached property is never stale.
 *accelerators*
 	Every one found, usable or not, sorted by id.
 
+*nics*
+	The RDMA and Slingshot cards, if there are any. See NIC KEYS.
+
 *tags*, *tag_definitions*
 	The class, arch, host_os and common CPU flags; gpu, npu, ai_card, each API
 	and each vendor that a usable device has; dtype_bf16, dtype_fp16 and
 	dtype_fp8 where safe on the main device; on_ac or on_battery; healthy while
-	health is ok; and the administrator's own, whose definitions are
+	health is ok; rdma while a port for jobs is active; and the administrator's own, whose definitions are
 	listed as _NAME=CONDITION_.
 
 *held_tags*
@@ -207,8 +210,8 @@ cached property is never stale.
 	Only if lines of the config were skipped: each as _FILE:LINE: why_.
 
 *health*, *findings*, *unchecked*
-	The worst of the machine and its accelerators: ok, degraded or failed. The
-	findings that are about no accelerator that is there. And what could not be
+	The worst of the machine and its devices: ok, degraded or failed. The
+	findings that are about no device that is there. And what could not be
 	checked; see *hwprobectl-health*(1). A loaded profile may lack them.
 
 # ACCELERATOR KEYS
@@ -236,18 +239,26 @@ The first six are always present. The others are left out when unknown.
 	How it was found: pci, platform, usb, tegra, drm, accel, nvml, wsl-interop or
 	override.
 
-*bus_id*, *pci_id*, *numa_node*, *local_cpus*, *pcie_gen*, *pcie_width*, *removable*
-	Where it sits. The link values are the most that the narrowest hop to the CPU
-	allows.
+*bus_id*, *pci_id*, *pci_path*, *numa_node*, *local_cpus*, *pcie_gen*, *pcie_width*, *removable*
+	Where it sits. The path is its folder in sysfs, from the host bridge down. The
+	link values are the most that the narrowest hop to the CPU allows.
 
 *uuid*, *index*
 	What CUDA or ROCm takes in its variables; and the number that nvidia-smi,
 	ROCm or Level Zero (in the order of the bus) gives it. AMD cards that share a
 	UUID have none.
 
-*peers*, *boot_display*
-	The ids of the devices that it has NVLink or xGMI to; and whether firmware
-	booted on it.
+*peers*, *peer_links*
+	The ids of the devices that it has NVLink or xGMI to; and under each id, where
+	known, the number of direct links (_a{sx}_). 0 means through another GPU. Links
+	to an NVSwitch count for every peer.
+
+*nearest_nics*
+	The names of the nearest NICs for jobs that have an active port or are
+	Slingshot, by the distances of *hwprobectl topology*.
+
+*boot_display*
+	Firmware booted on it.
 
 *driver*, *driver_version*, *runtime_version*, *nodes*, *apis*
 	The APIs that are ready, the main one first: cuda, rocm, drm, accel, dxg or
@@ -300,10 +311,32 @@ The first six are always present. The others are left out when unknown.
 	ok, degraded (it works, but is slower or at risk) or failed (give it no new
 	work); and why. Health never changes usable.
 
+# NIC KEYS
+
+Virtual functions and sub-functions are left out on their host.
+
+*id*, *name*, *kind*
+	By PCI address, or _rdma-NAME_ for a software device; the RDMA device's name,
+	or Slingshot's interface; and infiniband, roce, iwarp, efa or slingshot.
+
+*for_jobs*
+	False for the ConnectX-7 that manages a board's NVSwitches.
+
+*ports*
+	The first four, each with *number* and, where known, *state* (the kernel's
+	word, such as down, init or active) and while active *rate_mbps*. Slingshot
+	has none, and so does not set the tag rdma.
+
+*firmware*, *board_id*
+	Versions compare only within one board.
+
+It also has *bus_id*, *pci_id*, *pci_path*, *driver*, *numa_node*, *local_cpus*,
+*pcie_gen*, *pcie_width*, *health* and *findings*, as an accelerator does.
+
 # FINDING KEYS
 
 *code*, *severity*, *subject*
-	As listed in _health.md_; info, degraded or failed; and an accelerator's id,
+	As listed in _health.md_; info, degraded or failed; and a device's id,
 	or _machine_.
 
 *message*, *action*, *hint*

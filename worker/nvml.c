@@ -102,13 +102,58 @@ static void read_cards(struct query *query)
     sample_set_list(&query->sample, METRIC_CARDS, cards);
 }
 
-/* Behind a switch the far end of a link is no GPU, so each pair is asked about instead. */
+/* Where each of a GPU's links that are up leads. */
+struct far_ends {
+    unsigned count;
+    char bus_ids[MOST_LINKS][32];
+};
+
+/* False for a card without NVLink. */
+static bool read_far_ends(void *gpu, struct far_ends *ends)
+{
+    unsigned link = 0;
+
+    for (unsigned state = 0;
+         link < MOST_LINKS && NVML(DeviceGetNvLinkState, gpu, link, &state) == SUCCESS; link++) {
+        _Alignas(8) char pci[PCI_INFO_ROOM] = "";
+
+        if (state && NVML(DeviceGetNvLinkRemotePciInfo_v2, gpu, link, pci) == SUCCESS)
+            bus_id_parse(TEXT("%.16s", pci), ends->bus_ids[ends->count++]);
+    }
+    return link > 0;
+}
+
+static int64_t count_links(const struct far_ends *ends, const char *bus_id)
+{
+    int64_t count = 0;
+
+    for (unsigned i = 0; i < ends->count; i++)
+        count += *bus_id && streq(ends->bus_ids[i], bus_id);
+    return count;
+}
+
+/* Links that lead to no GPU lead to switches, and each then serves every peer. */
+static json_object *new_peer(const struct far_ends *ends, const char *bus_id)
+{
+    json_object *peer = json_object_new_object();
+    int64_t to_gpus = 0;
+
+    for (unsigned i = 0; i < gpus.count; i++)
+        to_gpus += gpus.items[i].is_done ? count_links(ends, gpus.items[i].bus_id) : 0;
+    doc_set_string(peer, "bus_id", bus_id);
+    if (ends->count)
+        doc_set_int(peer, "links", to_gpus ? count_links(ends, bus_id) : ends->count);
+    return peer;
+}
+
+/* Behind a switch the far end of a link is no GPU, so each pair is asked about too. */
 static void read_peers(struct query *query, void *gpu)
 {
+    struct far_ends ends = { 0 };
     unsigned state = 0;
 
-    /* A card without NVLink says so here, and then no other card has to be started. */
-    if (NVML(DeviceGetNvLinkState, gpu, 0, &state) != SUCCESS)
+    /* Without NVLink no other card has to be started. */
+    if (!read_far_ends(gpu, &ends))
         return;
 
     await_gpus(query);
@@ -120,7 +165,7 @@ static void read_peers(struct query *query, void *gpu)
 
         if (other && other != gpu &&
             NVML(DeviceGetP2PStatus, gpu, other, OVER_NVLINK, &state) == SUCCESS && state == P2P_OK)
-            doc_append(peers, doc_new_string(gpus.items[i].bus_id));
+            doc_append(peers, new_peer(&ends, gpus.items[i].bus_id));
     }
 }
 

@@ -1,7 +1,7 @@
 /* What NVML knows of a GPU's health. */
 #include "worker/nvml.h"
 
-enum { MOST_LINKS = 36, MOST_LINKS_WITH_FIELDS = 18 };
+enum { MOST_LINKS_WITH_FIELDS = 18 };
 
 /* One call fetches them all. */
 enum { RECOVERY, PENDING, SINGLE_BIT, DOUBLE_BIT, CRC_FLIT, CRC_DATA, LINK_COUNT, FIELDS };

@@ -21,6 +21,8 @@ enum {
 enum { SENSOR_CHIP = 0 };
 enum { GRAPHICS_CLOCK = 0, MEMORY_CLOCK = 2 };
 enum { OVER_NVLINK = 2, P2P_OK = 0 };
+
+enum { MOST_LINKS = 36 };
 enum { PCI_INFO_ROOM = 256 };
 
 /* Why the clock is down. */
@@ -145,6 +147,7 @@ struct health_fabric_v3 {
     X(DeviceGetMinorNumber, void *, unsigned *) \
     X(DeviceGetNumGpuCores, void *, unsigned *) \
     X(DeviceGetCudaComputeCapability, void *, int *, int *) \
+    X(DeviceGetNvLinkRemotePciInfo_v2, void *, unsigned, void *) \
     X(DeviceGetP2PStatus, void *, void *, unsigned, unsigned *) \
     X(DeviceGetMigMode, void *, unsigned *, unsigned *) \
     X(DeviceGetMaxMigDeviceCount, void *, unsigned *) \

@@ -2,6 +2,7 @@
 #include "cli/diagnose/report.h"
 #include "cli/phrases.h"
 #include "cli/screen.h"
+#include "cli/topology.h"
 #include "util/number.h"
 
 enum { LABEL_WIDTH = 18 };
@@ -158,30 +159,10 @@ static void print_libraries(json_object *doc)
         puts("  no NCCL, RCCL or BKCL found");
 }
 
-static void print_matrix(json_object *devices)
-{
-    printf("  %-18s", "");
-    for (size_t i = 0; i < doc_length(devices); i++)
-        printf("%-6zu", i);
-    puts("NUMA  CPUs");
-    DOC_FOREACH (device, devices) {
-        printf("  %-3zu %-14s", device_index, doc_string(device, "bus_id"));
-        DOC_FOREACH (link, doc_get(device, "links"))
-            printf("%-6s", json_object_get_string(link));
-        printf("%-6s%s  %s\n",
-               doc_get(device, "numa_node") ? TEXT("%d", (int)doc_int(device, "numa_node")) : "-",
-               doc_get(device, "cpus") ? doc_string(device, "cpus") : "-",
-               doc_string(device, "name"));
-    }
-    if (doc_length(devices) > 1)
-        puts("  PIX one PCIe switch, PXB several, PHB a host bridge, NODE one NUMA node, "
-             "SYS between nodes");
-}
-
 static void print_topology(json_object *doc)
 {
     if (doc_length(doc_get(doc, "topology")))
-        print_matrix(doc_get(doc, "topology"));
+        topology_print(doc_get(doc, "topology"), NULL);
     else
         puts("  no accelerator or RDMA adapter on PCI");
     DOC_FOREACH (vendor, doc_get(doc, "vendor_topology")) {

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "device/ports.h"
 #include "device/scan.h"
 #include "util/text.h"
 
@@ -130,8 +131,20 @@ static size_t apply(const struct file_rule *rule, char *data)
     return (size_t)(end - data);
 }
 
+/* A card's VPD has its serial number. All that counts is the mark of a switch's manager. */
+static size_t scrub_vpd(char *data, size_t size)
+{
+    size = memmem(data, size, VPD_SWITCH_MANAGER, strlen(VPD_SWITCH_MANAGER))
+               ? strlen(VPD_SWITCH_MANAGER)
+               : 0;
+    memcpy(data, VPD_SWITCH_MANAGER, size);
+    return size;
+}
+
 size_t scrub_file(const char *path, char *data, size_t size)
 {
+    if (endswith(path, "/vpd"))
+        return scrub_vpd(data, size);
     FOREACH (rule, rules)
         if (fnmatch(rule->path, path, 0) == 0)
             size = apply(rule, data);

@@ -2,7 +2,7 @@
 
 static const char *const signatures[] = {
     [KEY_STRING] = "s",   [KEY_INT] = "x",   [KEY_SIZE] = "x",         [KEY_BOOL] = "b",
-    [KEY_STRINGS] = "as", [KEY_INTS] = "ax", [KEY_RECORDS] = "aa{sv}",
+    [KEY_STRINGS] = "as", [KEY_INTS] = "ax", [KEY_RECORDS] = "aa{sv}", [KEY_COUNTS] = "a{sx}",
 };
 
 int encode_strings(sd_bus_message *message, json_object *list)
@@ -26,6 +26,15 @@ static int encode_ints(sd_bus_message *message, json_object *list)
     return r;
 }
 
+static int encode_counts(sd_bus_message *message, json_object *counts)
+{
+    int r = sd_bus_message_open_container(message, 'a', "{sx}");
+
+    json_object_object_foreach (counts, name, count)
+        r = r < 0 ? r : sd_bus_message_append(message, "{sx}", name, json_object_get_int64(count));
+    return r < 0 ? r : sd_bus_message_close_container(message);
+}
+
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than the key tables
 static int encode_value(sd_bus_message *message, const struct key *key, json_object *value)
 {
@@ -38,6 +47,8 @@ static int encode_value(sd_bus_message *message, const struct key *key, json_obj
         return encode_strings(message, value);
     case KEY_INTS:
         return encode_ints(message, value);
+    case KEY_COUNTS:
+        return encode_counts(message, value);
     case KEY_RECORDS:
         return encode_records(message, key->members, value);
     default:

@@ -29,6 +29,9 @@ static const struct member members[] = {
     MEMBER(BOOL, device, has_hwmon),
     MEMBER(BOOL, device, lacks_nodes),
     MEMBER(BOOL, device, is_card_list),
+    MEMBER(BOOL, device, is_nic),
+    MEMBER(BOOL, device, for_jobs),
+    MEMBER(BOOL, device, has_ports),
     MEMBER_AS("asleep", BOOL, device, pm.suspended),
     { 0 },
 };

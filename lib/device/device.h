@@ -1,4 +1,4 @@
-/* One accelerator: the facts that a scan finds, and what has been sampled of it since. */
+/* One accelerator or NIC: the facts that a scan finds, and what has been sampled of it since. */
 #pragma once
 
 #include "device/driver.h"
@@ -23,6 +23,8 @@ struct device {
     bool removable, in_portable, has_hwmon;
     bool lacks_nodes;  /* that its backend needs, so an error of the backend's is no fault of its */
     bool is_card_list; /* no accelerator: it stands for the backend's list of them */
+    bool is_nic;       /* no accelerator either. One without a name has lost its RDMA device */
+    bool for_jobs, has_ports; /* of a NIC */
     enum reason reason;
     enum cause cause;
 

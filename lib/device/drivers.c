@@ -120,6 +120,8 @@ const struct driver *drivers_find(json_object *device)
 {
     const struct driver *by_module = NULL, *by_kind = NULL;
 
+    if (doc_bool(device, "is_nic"))
+        return &driver_rdma;
     DRIVER_FOREACH (driver) {
         if (!accelerator_is_from(device, driver->vendor))
             continue;

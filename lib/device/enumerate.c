@@ -91,9 +91,11 @@ static void enumerate(struct scan *scan)
 
         count_siblings(scan, device);
         TEXT_COPY(device->pci_id, device->device_id ? ids : "");
-        device->ignored = !device->is_card_list &&
-                          scan_ignores(scan, (const char *[]){ device->id, device->bus_id,
-                                                               device->vendor, ids, NULL });
+        device->ignored =
+            !device->is_card_list &&
+            scan_ignores(scan, (const char *[]){ device->id, device->bus_id,
+                                                 device->is_nic ? device->name : device->vendor,
+                                                 ids, NULL });
 
         /* sysfs makes the driver link anew at each bind, with a new inode. */
         if (device->bound)
@@ -126,6 +128,10 @@ static void probe(struct scan *scan, struct device *device)
     }
 
     pci_read_state(scan, device);
+    if (device->is_nic) {
+        device->driver->probe(scan, device);
+        return;
+    }
     diagnose_driver(scan, device);
     (device->driver->probe ?: probe_plain)(scan, device);
     diagnose_nodes(scan, device);
@@ -148,6 +154,18 @@ static bool is_only_stalled(const struct scan *scan, const struct device *device
            !doc_bool(doc_get(scan->known, device->id), "given_up");
 }
 
+static int list_nics(const struct scan *scan)
+{
+    cleanup(doc_freep) json_object *list = json_object_new_array();
+    int r = 0;
+
+    DEVICE_FOREACH (nic, &scan->devices)
+        if (nic->is_nic && nic->name[0] && !nic->ignored)
+            keep_error(&r, doc_append(list, scan_record(scan, nic)));
+    json_object_object_del(scan->facts, "nics");
+    return r < 0 || !doc_length(list) ? r : doc_set(scan->facts, "nics", steal(list));
+}
+
 int scan_accelerators(struct scan *scan)
 {
     cleanup(doc_freep) json_object *list = json_object_new_array();
@@ -158,7 +176,9 @@ int scan_accelerators(struct scan *scan)
     enumerate(scan);
 
     bool is_portable = scan->devices.count && host_is_portable(scan->root);
-    SCAN_FOREACH (device, scan) {
+    DEVICE_FOREACH (device, &scan->devices) {
+        if (device->ignored || device->is_card_list)
+            continue;
         device->in_portable = is_portable;
         recall(scan, device);
         probe(scan, device);
@@ -175,5 +195,5 @@ int scan_accelerators(struct scan *scan)
                                             ? doc_copy(scan_previous(scan, device))
                                             : scan_record(scan, device)));
     }
-    return keep_error(&r, doc_set(scan->facts, "accelerators", steal(list)));
+    return keep_error(&r, doc_set(scan->facts, "accelerators", steal(list))) ?: list_nics(scan);
 }

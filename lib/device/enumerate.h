@@ -3,5 +3,6 @@
 
 #include "device/scan.h"
 
-/* Sets `accelerators` in scan->facts. -EAGAIN if a device vanished while it was being read. */
+/* Sets `accelerators` and `nics` in scan->facts. -EAGAIN if a device vanished while it was being
+ * read. */
 int scan_accelerators(struct scan *scan);

@@ -18,6 +18,7 @@ device_sources = files(
   'pcie.c',
   'plain.c',
   'pm.c',
+  'ports.c',
   'record.c',
   'sampler.c',
   'scan.c',

@@ -34,6 +34,8 @@ static bool identify(struct scan *scan, struct device *found, struct assumed ass
 {
     unsigned class = read_id(scan->root, found->path, "class") >> 8 ?: assumed.class;
 
+    if (class >> 8 == 0x02)
+        scan_check(scan, strv_add(&scan->network_functions, found->path));
     /* Most devices are bridges, storage, network or USB, and one read is enough for those. */
     if (class >> 8 == 0x01 || class >> 8 == 0x02 || class >> 8 == 0x06 || class >> 8 == 0x0c ||
         class == 0x0403)

@@ -221,8 +221,10 @@ void pcie_sample_counters(struct sampler *sampler)
     const struct device *device = sampler->device;
     size_t hops = pcie_error_hops(device), port = (size_t)device->pci_path.port;
 
-    sample_errors(sampler, hops, "aer_dev_correctable", "TOTAL_ERR_COR", METRIC_AER_CORRECTED);
     sample_errors(sampler, hops, "aer_dev_fatal", "TOTAL_ERR_FATAL", METRIC_AER_FATAL);
+    if (device->is_nic)
+        return;
+    sample_errors(sampler, hops, "aer_dev_correctable", "TOTAL_ERR_COR", METRIC_AER_CORRECTED);
 
     /* Above the slot, a transaction that was lost may have been any neighbour's. */
     sample_errors(sampler, port ? MIN(hops, port + 1) : hops, "aer_dev_nonfatal",

@@ -46,6 +46,9 @@ static int set_place(json_object *record, const struct device *device)
     int r = doc_set_known_string(record, "bus_id", device->bus_id);
 
     keep_error(&r, doc_set_known_string(record, "pci_id", device->pci_id));
+    if (device->bus_id[0])
+        keep_error(&r, doc_set_known_string(record, "pci_path",
+                                            pci_path_from_host_bridge(&device->pci_path)));
     if (device->numa_node >= 0 && device->numa_node < LIMIT_CPUS)
         keep_error(&r, doc_set_int(record, "numa_node", device->numa_node));
     if (cpuset_count(&device->local_cpus))
@@ -74,6 +77,8 @@ json_object *scan_record(const struct scan *scan, const struct device *device)
     keep_error(&r, doc_set_known_string(record, "driver_version", device->driver_version));
     keep_error(&r, set_abilities(record, device) ?: set_place(record, device));
     keep_error(&r, doc_set_known_string(record, "uuid", device->uuid));
+    if (device->is_nic)
+        keep_error(&r, doc_set_bool(record, "for_jobs", device->for_jobs));
     json_object_object_foreach (device->extras, key, value)
         keep_error(&r, doc_set(record, key, json_object_get(value)));
     if (device->reason)

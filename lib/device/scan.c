@@ -5,6 +5,7 @@ void scan_clear(struct scan *scan)
     devices_clear(&scan->devices);
     free(scan->class_devices);
     strv_clear(&scan->tried_names);
+    strv_clear(&scan->network_functions);
     free(scan->compute_topology);
     free(scan->runtime_targets);
 }
@@ -88,18 +89,21 @@ void device_read_module(struct scan *scan, struct device *device)
     device->bound |= r == -EINVAL || device->module[0];
 }
 
-int device_set_peers(struct scan *scan, struct device *device, const struct strv *ids)
+int device_set_peers(struct scan *scan, struct device *device, json_object *links)
 {
+    cleanup(doc_freep) json_object *counts = json_object_new_object();
     cleanup(strv_clear) struct strv listed = { 0 };
-    int r = 0;
+    int r = links && counts ? 0 : -ENOMEM;
 
-    STRV_FOREACH (id, ids) {
-        const struct device *peer = devices_find(&scan->devices, id);
-
-        if (peer && peer != device && !peer->ignored)
-            keep_error(&r, strv_add(&listed, id));
-    }
+    SCAN_FOREACH (peer, scan)
+        if (peer != device && doc_get(links, peer->id))
+            keep_error(&r, strv_add(&listed, peer->id));
     strv_sort_unique(&listed);
+    STRV_FOREACH (id, &listed)
+        if (doc_int(links, id) >= 0)
+            keep_error(&r, doc_set_int(counts, id, doc_int(links, id)));
+    if (r == 0 && json_object_object_length(counts))
+        r = doc_set(device->extras, "peer_links", steal(counts));
     return r < 0 || !listed.count ? r : doc_set(device->extras, "peers", doc_new_strings(&listed));
 }
 

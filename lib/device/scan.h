@@ -24,18 +24,20 @@ struct scan {
     struct root *root;
     struct steps *steps;
     const struct config *config;
-    json_object *facts;    /* of the host */
-    json_object *known;    /* the monitor's devices by id, as device_write() gives them */
-    json_object *previous; /* the last profile's accelerators, by id */
-    json_object *answers;  /* of the hwdb and of Windows, by topic; the scan adds to them */
-    bool resumed;          /* the machine is known to have been suspended */
+    json_object *facts;           /* of the host */
+    json_object *known;           /* the monitor's devices by id, as device_write() gives them */
+    json_object *previous;        /* the last profile's accelerators, by id */
+    json_object *answers;         /* of the hwdb and of Windows, by topic; the scan adds to them */
+    bool resumed;                 /* the machine is known to have been suspended */
+    json_object *remembered_nics; /* the `id` and `pci_id` of each that the machine has had */
 
     bool wsl;
     int64_t ram_bytes;
     struct devices devices;
     struct class_device *class_devices;
     size_t n_class_devices;
-    struct strv tried_names; /* against IgnoreDevices */
+    struct strv tried_names;       /* against IgnoreDevices */
+    struct strv network_functions; /* their folders */
 
     /* What a driver reads once for all of its devices. The scan frees both. */
     void *compute_topology;
@@ -45,10 +47,10 @@ struct scan {
     struct module_files last_files;
 };
 
-/* Visits the devices that will be in the profile. */
+/* Visits the accelerators that will be in the profile. */
 #define SCAN_FOREACH(device_, scan)                                                                \
     DEVICE_FOREACH (device_, &(scan)->devices)                                                     \
-        if ((device_)->ignored || (device_)->is_card_list) {                                       \
+        if ((device_)->ignored || (device_)->is_card_list || (device_)->is_nic) {                  \
         } else
 
 void scan_clear(struct scan *scan);
@@ -67,8 +69,11 @@ json_object *scan_previous_if_unread(const struct scan *scan, const struct devic
 
 void device_read_module(struct scan *scan, struct device *device);
 
-/* Sets `peers` to those of these ids that are other devices in the profile. */
-int device_set_peers(struct scan *scan, struct device *device, const struct strv *ids);
+/*
+ * Sets `peers` and `peer_links`, of the other devices in the profile. `links` has the number of
+ * direct links under each peer's id, which is negative if it is unknown.
+ */
+int device_set_peers(struct scan *scan, struct device *device, json_object *links);
 
 /*
  * Tells the kernel's source what a test for this cause gave: 1 lost, 0 not, negative no evidence.

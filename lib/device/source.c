@@ -4,6 +4,7 @@ void source_clear(struct source *source)
 {
     sample_clear(&source->latest);
     sensors_clear(&source->sensors);
+    json_object_put(source->ports);
     *source = (struct source){ 0 };
 }
 

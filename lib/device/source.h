@@ -41,6 +41,7 @@ struct source {
     char explanation[TEXT_SIZE];
     struct sample latest;
     struct sensors sensors;
+    json_object *ports;                 /* of a NIC, as ports_read() last gave them; or NULL */
     struct moment sampled[GROUP_COUNT]; /* when each group's last answered request began */
 
     /* Of the requests that have hung or crashed since the last that did not. */

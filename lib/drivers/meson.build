@@ -36,6 +36,7 @@ driver_rows = [
   ['v3d', 'broadcom', 'drm'],
   ['vivante', 'vivante', 'drm'],
   ['agx', 'apple', 'drm'],
+  ['rdma', '', ''],
   ['unknown', '', 'accel'],
 ]
 
@@ -76,6 +77,7 @@ driver_sources = files(
   'qualcomm/adreno.c',
   'qualcomm/fastrpc.c',
   'qualcomm/qaic.c',
+  'rdma.c',
   'rockchip/rknpu.c',
   'rockchip/rocket.c',
   'tenstorrent.c',

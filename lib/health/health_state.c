@@ -50,8 +50,10 @@ static int update_device(struct health_state *state, struct device_health *healt
     /* A laptop's owner switches its second GPU off and on, and so does Windows under WSL. */
     if (device->in_portable || !host->is_linux)
         health->fixed = false;
-    state->log_matters |= host->is_linux && (device->bus_id[0] || device->path[0]);
-    state->has_pci_device |= host->is_linux && device->bus_id[0];
+    /* All that counts of a NIC is in sysfs too. */
+    state->log_matters |=
+        host->is_linux && !device->is_nic && (device->bus_id[0] || device->path[0]);
+    state->has_pci_device |= host->is_linux && !device->is_nic && device->bus_id[0];
 
     checks_run(device, &seen);
     if (seen.lacks && !text_has_word(state->lacks, seen.lacks))

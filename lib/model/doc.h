@@ -95,6 +95,25 @@ static inline json_object *profile_devices(json_object *profile)
     return doc_get(profile, "accelerators");
 }
 
+static inline json_object *profile_nics(json_object *profile)
+{
+    return doc_get(profile, "nics");
+}
+
+static inline bool port_is_active(json_object *port)
+{
+    return doc_is(port, "state", "active") || doc_is(port, "state", "active_defer");
+}
+
+/* It is for jobs, and one of its ports is active. */
+static inline bool nic_is_active(json_object *nic)
+{
+    DOC_FOREACH (port, doc_get(nic, "ports"))
+        if (port_is_active(port))
+            return doc_bool(nic, "for_jobs");
+    return false;
+}
+
 /* Of an accelerator, a reading or a sensor. */
 static inline const char *record_id(json_object *record)
 {

@@ -13,6 +13,7 @@ enum key_type {
     KEY_STRINGS,
     KEY_INTS,
     KEY_RECORDS, /* a list of objects, whose keys are `members` */
+    KEY_COUNTS,  /* an object with an integer under each name */
 };
 
 enum {

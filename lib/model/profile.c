@@ -73,6 +73,27 @@ static int take_list(const struct key *key, json_object *given, const char *plac
     return 0;
 }
 
+static int take_counts(json_object *given, const char *place, struct error *error,
+                       json_object **ret_counts)
+{
+    cleanup(doc_freep) json_object *counts = json_object_new_object();
+
+    if (!json_object_is_type(given, json_type_object))
+        return wrong_type(given, place, "an object", error);
+    json_object_object_foreach (given, name, value) {
+        json_object *count = NULL;
+        char safe_name[TEXT_SIZE];
+
+        TEXT_COPY(safe_name, name);
+        int r =
+            take_scalar(KEY_INT, value, place, error, &count) ?: doc_set(counts, safe_name, count);
+        if (r < 0)
+            return r;
+    }
+    *ret_counts = steal(counts);
+    return 0;
+}
+
 static json_object *new_default(const struct key *key)
 {
     int64_t number = 0;
@@ -109,6 +130,8 @@ static int take_record(const struct key *table, json_object *given, const char *
             continue;
         if (!member)
             value = new_default(key);
+        else if (key->type == KEY_COUNTS)
+            r = take_counts(member, name, error, &value);
         else if (key->type >= KEY_STRINGS)
             r = take_list(key, member, name, error, &value);
         else

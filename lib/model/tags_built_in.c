@@ -117,6 +117,9 @@ int tags_add_built_in(struct strv *tags, json_object *profile)
     DOC_FOREACH (device, profile_devices(profile))
         if (accelerator_is_usable(device))
             keep_error(&r, add_device(tags, device));
+    DOC_FOREACH (nic, profile_nics(profile))
+        if (nic_is_active(nic))
+            keep_error(&r, add(tags, "rdma"));
     keep_error(&r, add_implied(tags, profile));
     if (dtype_is_safe(profile, "bf16"))
         keep_error(&r, add(tags, "dtype_bf16"));

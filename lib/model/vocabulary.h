@@ -20,7 +20,8 @@
     "amx_int8 amx_bf16 amx_fp16 neon fp16_arith dotprod i8mm bf16 sve sve2 sme sme2 rvv altivec "  \
     "vx vxe nnpa lsx lasx"
 
-#define FEATURE_TAG_NAMES "gpu npu ai_card dtype_bf16 dtype_fp16 dtype_fp8 on_ac on_battery healthy"
+#define FEATURE_TAG_NAMES                                                                          \
+    "gpu npu ai_card dtype_bf16 dtype_fp16 dtype_fp8 on_ac on_battery healthy rdma"
 
 /* `ai_card:VENDOR` and `npu:VENDOR` come on top of these. */
 #define MAIN_DEVICE_NAMES                                                                          \

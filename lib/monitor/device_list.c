@@ -49,7 +49,8 @@ static bool update_device(struct monitor *monitor, struct device *device, json_o
         device->backend = before.backend;
 
     bool is_new = !before.kind[0] || before.binding != device->binding ||
-                  !streq(before.pci_id, device->pci_id) || !streq(before.module, device->module);
+                  !streq(before.pci_id, device->pci_id) || !streq(before.module, device->module) ||
+                  (device->is_nic && !before.name[0] != !device->name[0]);
     if (is_new || before.backend != device->backend)
         start_afresh(monitor, device, hung || !is_new);
     if (is_scanned && !hung)
@@ -110,8 +111,9 @@ int device_list_update(struct monitor *monitor, json_object *profile, json_objec
     }
     if (scanned) {
         json_object_object_foreach (scanned, id, record) {
-            struct device *device =
-                doc_bool(record, "is_card_list") ? move_to(devices, id, count++) : NULL;
+            struct device *device = doc_bool(record, "is_card_list") || doc_bool(record, "is_nic")
+                                        ? move_to(devices, id, count++)
+                                        : NULL;
 
             changed |= device && update_device(monitor, device, record, true);
         }

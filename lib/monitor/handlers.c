@@ -94,6 +94,7 @@ static int read_devices(struct worker_call *call, json_object *facts)
         previous,
         doc_get(request, "answers"),
         doc_bool(request, "resumed"),
+        doc_get(request, "remembered_nics"),
     };
     int r = doc_strings(doc_get(request, "ignore_devices"), &config.ignore_devices);
 

@@ -56,7 +56,8 @@ static json_object *new_message(const struct monitor *monitor)
     int r = 0;
 
     DEVICE_FOREACH (device, &monitor->devices)
-        keep_error(&r, strv_add_words(&bus_ids, device->bus_id));
+        if (!device->is_nic)
+            keep_error(&r, strv_add_words(&bus_ids, device->bus_id));
     DOC_FOREACH (cluster, doc_get(monitor->profile, "clusters")) {
         struct cpuset cpus = doc_cpuset(cluster, "cpus");
 

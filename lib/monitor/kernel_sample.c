@@ -4,6 +4,7 @@
 #include "device/drm_usage.h"
 #include "device/pcie.h"
 #include "device/plain.h"
+#include "device/ports.h"
 
 /* Counters that are older than this say little of now. */
 #define MOST_SPAN_USEC (5 * USEC_PER_SEC)
@@ -96,7 +97,7 @@ static void sample_files(struct sampler *sampler, const struct strv *ignored_sen
     /* The bridges above a device that is lost may tell why. */
     if (sampler->groups & GROUP_COUNTERS && device->bus_id[0])
         pcie_sample_counters(sampler);
-    if (device->reason == REASON_NOT_RESPONDING)
+    if (device->reason == REASON_NOT_RESPONDING || device->is_nic)
         return;
     sampler_read_hwmon(sampler, ignored_sensors);
     (device->driver->sample ?: sample_plain)(sampler);
@@ -166,6 +167,9 @@ int handle_kernel_sample(struct handlers *handlers, struct worker_call *call)
         r = sample_with_rates(handlers, call, &sampler, &ignored);
     else if (r == 0)
         sample_files(&sampler, &ignored);
+    if (r == 0 && device.has_ports && device.reason != REASON_NOT_RESPONDING)
+        r = doc_set(call->reply, "ports",
+                    ports_read(call->root, &device, doc_get(call->request, "ports")));
     if (r >= 0)
         r = doc_set_bool(call->reply, "again", r > 0) ?: write_reply(&sampler, call->reply);
     sample_clear(&sampler.sample);

@@ -8,6 +8,7 @@ monitor_sources = files(
   'host_polling.c',
   'kernel_sample.c',
   'monitor.c',
+  'nic_view.c',
   'replies.c',
   'sampling.c',
   'scanning.c',

@@ -158,7 +158,7 @@ static uint64_t next_poll_usec(const struct monitor *monitor)
             interval = MIN(interval, config->poll_usec);
 
         /* Whether or not its sensor is ignored, since this is also how a lost card shows. */
-        if (device->backend && device->backend->groups & GROUP_THERMAL)
+        if (device->has_ports || (device->backend && device->backend->groups & GROUP_THERMAL))
             interval = MIN(interval, MIN(config->poll_usec, config->check_usec));
         if (vendor->facts_retry_usec > monitor->last_poll)
             retry = MIN(retry, vendor->facts_retry_usec);

@@ -9,8 +9,9 @@
  *             "host" if the CPUs need not be read
  *             -> "profile", "devices", "answers", "tried_names" and what struct host_health has
  *   sensors   "bus_ids", "cpus" -> "sensors"
- *   kernel    "device", "groups", "quiet", "round" -> "values", "sensors", "lost", "has_counters",
- *             and "again" if those have no rates yet
+ *   kernel    "device", "groups", "quiet", "round", a NIC's last "ports"
+ *             -> "values", "sensors", "ports", "lost", "has_counters", and
+ *             "again" if those have no rates yet
  *   vendor    "device", "groups", "round" -> "values"
  *
  * The reply has the same "seq", and those keys or else "error" (a negative errno) and "message".

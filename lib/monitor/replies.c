@@ -239,6 +239,9 @@ void replies_take(struct request *request, enum status status, json_object *repl
         outcome = (struct outcome){ STATUS_LOST, request->groups, .cause = CAUSE_OFF_THE_BUS,
                                     off_the_bus };
 
+    /* It has none for the moment in which it is renamed. */
+    if (doc_length(doc_get(reply, "ports")))
+        doc_replace(&kernel->ports, json_object_get(doc_get(reply, "ports")));
     /* A rate over a shorter span would be noise. */
     if (doc_bool(reply, "has_counters"))
         kernel->not_before = monitor->clock.now_usec + RATE_SPAN_USEC;

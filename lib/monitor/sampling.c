@@ -6,6 +6,8 @@
 #include "util/pci_address.h"
 
 #define KERNEL_BUDGET_USEC (5 * USEC_PER_SEC)
+/* Answers about the rest of the machine wait this long for the ports of a NIC. */
+#define PORT_PATIENCE_USEC (2 * USEC_PER_SEC)
 
 enum { MOST_STARTED_AT_ONCE = 16, READ_GROUPS = GROUP_LOAD | GROUP_PROCESSES };
 
@@ -211,10 +213,10 @@ static void poll_kernel(struct monitor *monitor, struct device *device, unsigned
     struct source *source = &device->kernel;
     enum pm_access access = device->access[PM_FOR_POLL];
     bool quiet = access != PM_READ || is_lost(device);
-    unsigned groups =
-        needs & NEED_COUNTERS && device->bus_id[0] && (device->binding || is_lost(device))
-            ? GROUP_COUNTERS
-            : 0;
+    unsigned groups = needs & NEED_COUNTERS && (device->bus_id[0] || device->has_ports) &&
+                              (device->binding || is_lost(device))
+                          ? GROUP_COUNTERS
+                          : 0;
 
     if (access == PM_SUSPENDED || (is_lost(device) && needs & NEED_THERMAL))
         replies_take_none(monitor, device, source,
@@ -230,12 +232,22 @@ static void poll_kernel(struct monitor *monitor, struct device *device, unsigned
     want(monitor, source, groups, quiet, needs);
 }
 
+/* No uevent tells of a port, so it is polled; though no faster when something else is hot. */
+static void poll_nic(struct monitor *monitor, struct device *nic, unsigned needs)
+{
+    bool is_due = needs & NEED_POLL && monitor->clock.now_usec - nic->kernel.polled_usec >=
+                                           monitor->config->poll_usec / 2;
+
+    if (needs & NEED_COUNTERS || is_due)
+        poll_kernel(monitor, nic, needs | NEED_COUNTERS);
+}
+
 void sampling_poll(struct monitor *monitor, unsigned needs)
 {
     decide_access(monitor, PM_FOR_POLL, 0);
     monitor->round++;
     DEVICE_FOREACH (device, &monitor->devices) {
-        poll_kernel(monitor, device, needs);
+        (device->is_nic ? poll_nic : poll_kernel)(monitor, device, needs);
         if (device->backend)
             poll_backend(monitor, device, needs);
     }
@@ -286,7 +298,7 @@ void sampling_read(struct monitor *monitor, unsigned needs)
     DEVICE_FOREACH (device, &monitor->devices) {
         enum pm_access *access = &device->access[PM_FOR_CLIENT];
 
-        if (is_out_of_reach(device) || is_lost(device) || device->is_card_list)
+        if (is_out_of_reach(device) || is_lost(device) || device->is_card_list || device->is_nic)
             continue;
         if (*access == PM_SUSPENDED)
             replies_take_none(monitor, device, &device->kernel, STATUS_ASLEEP);
@@ -315,6 +327,10 @@ static json_object *new_message(const struct monitor *monitor, const struct requ
         ?: doc_set_int(message, "round", monitor->round)
         ?: doc_set_int(message, "timeout_usec", (int64_t)config->vendor_timeout_usec)
         ?: doc_set(message, "ignore_sensors", doc_new_strings(&config->ignore_sensors));
+
+    if (r == 0 && monitor->polls && request->device->has_ports)
+        r = doc_set(message, "ports",
+                    json_object_get(request->device->kernel.ports) ?: json_object_new_array());
     return r < 0 ? NULL : steal(message);
 }
 
@@ -362,6 +378,13 @@ static void send_wanted(struct monitor *monitor, struct device *device, struct s
     workers_send(&monitor->workers, request);
 }
 
+static void stop_waiting(struct monitor *monitor, struct source *source)
+{
+    source->silent = true;
+    source->wanted = source->awaited = 0;
+    monitor->events |= MONITOR_CHANGED;
+}
+
 /*
  * A client stops waiting for a device that lags behind the others. While none has answered, or
  * several in one worker have not, it may be a stall of their driver that will pass.
@@ -375,17 +398,17 @@ static void stop_waiting_for_laggards(struct monitor *monitor)
                                                       : &request->device->kernel;
         uint64_t answered = monitor->answered_usec[request->for_vendor];
 
+        if (source && source->awaited && request->device->is_nic &&
+            monitor->clock.running_usec - request->step_began >= PORT_PATIENCE_USEC)
+            stop_waiting(monitor, source);
         if (!source || !(source->awaited & READ_GROUPS) || answered < monitor->read_began ||
             !request_is_to_blame(request))
             continue;
 
         uint64_t waited = MIN(monitor->clock.now_usec - answered,
                               monitor->clock.running_usec - request->step_began);
-        if (waited >= PATIENCE_USEC + 2 * source->took_usec) {
-            source->silent = true;
-            source->wanted = source->awaited = 0;
-            monitor->events |= MONITOR_CHANGED;
-        }
+        if (waited >= PATIENCE_USEC + 2 * source->took_usec)
+            stop_waiting(monitor, source);
     }
 }
 
@@ -401,7 +424,7 @@ static void end_read(struct monitor *monitor)
 
     DEVICE_FOREACH (device, &monitor->devices)
         if (monitor_is_live(monitor) && device->access[PM_FOR_CLIENT] == PM_READ &&
-            device->driver->quiet_files != QUIET_ALL && !monitor->readings)
+            device->driver->quiet_files != QUIET_ALL && !monitor->readings && !device->is_nic)
             pm_note_client_read(monitor->root, device->path, &device->pm,
                                 device->driver->autosuspend_usec, now);
 }

@@ -6,6 +6,7 @@
 #include "model/profile.h"
 #include "model/tags.h"
 #include "monitor/answers.h"
+#include "monitor/nic_view.h"
 
 static int add_sensors(struct sensors *all, const struct sensors *some)
 {
@@ -110,7 +111,8 @@ int view_profile(struct monitor *monitor, json_object **ret_profile)
 
     /* An Expect may ask about tags and devices' health, and a tag about the machine's. */
     int r = (config->mistakes.count ? doc_set(profile, "config_errors", doc_new_strings(&config->mistakes)) : 0)
-        ?: report_devices(&monitor->health, profile)
+        ?: view_nics(&monitor->devices, profile)
+?: report_devices(&monitor->health, profile)
         ?: apply_heat(monitor, profile)
         ?: doc_set(profile, "tag_definitions", doc_new_strings(&config->tags))
         ?: (config->expectations.count ? tags_derive(profile) : 0)

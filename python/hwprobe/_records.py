@@ -81,9 +81,12 @@ class Accelerator(_Accelerator, total=False):
     numa_node: int
     partition_mem_bytes: int
     pci_id: str
+    pci_path: str
     pcie_gen: int
     pcie_width: int
     peers: list[str]
+    peer_links: dict[str, int]
+    nearest_nics: list[str]
     reason: str
     reason_code: str
     removable: bool
@@ -93,6 +96,38 @@ class Accelerator(_Accelerator, total=False):
     target: str
     uuid: str
     vram_bytes: int
+    health: str
+    findings: list[Finding]
+
+
+class _Port(TypedDict):
+    number: int
+
+
+class Port(_Port, total=False):
+    state: str
+    rate_mbps: int
+
+
+class _Nic(TypedDict):
+    id: str
+    name: str
+    kind: str
+    for_jobs: bool
+    ports: list[Port]
+
+
+class Nic(_Nic, total=False):
+    board_id: str
+    bus_id: str
+    driver: str
+    firmware: str
+    local_cpus: list[int]
+    numa_node: int
+    pci_id: str
+    pci_path: str
+    pcie_gen: int
+    pcie_width: int
     health: str
     findings: list[Finding]
 
@@ -137,6 +172,7 @@ class Profile(_Profile, total=False):
     caches: list[Cache]
     config_errors: list[str]
     held_tags: list[str]
+    nics: list[Nic]
     numa: list[NumaNode]
     npu_hint: str
     power_supply: str

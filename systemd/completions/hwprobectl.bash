@@ -54,7 +54,7 @@ _hwprobectl_argument() {
     0:)
         _hwprobectl_words status class get profile describe accelerators sensors check wait \
             readings top monitor run env health acknowledge diff advise export \
-            snapshot report doctor record tuner
+            snapshot report doctor record tuner topology
         ;;
     1:get) _hwprobectl_words "$(_hwprobectl_keys)" "$_hwprobectl_short_names" ;;
     *:accelerators | *:readings | *:top | *:run | *:env) _hwprobectl_words "$(_hwprobectl_selector_terms)" ;;

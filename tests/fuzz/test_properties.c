@@ -110,6 +110,9 @@ static json_object *random_value(const struct key *key)
     if (key->type == KEY_INT || key->type == KEY_SIZE)
         return json_object_new_int64(1 + below(key->type == KEY_INT ? 64 : 1ULL << 62));
 
+    if (key->type == KEY_COUNTS)
+        return random_record((const struct key[]){ { "pci-0000:01:00.0", KEY_INT }, { 0 } });
+
     json_object *list = json_object_new_array();
     for (int64_t length = streq(key->name, "gpu_capability") ? 2 : below(4); length > 0; length--)
         doc_append(list, key->type == KEY_RECORDS   ? random_record(key->members)

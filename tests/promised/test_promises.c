@@ -66,8 +66,8 @@ TEST(a_devices_members_are_the_promised_and_documented_ones)
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than the key tables
 static const char *list_keys(const char *prefix, const struct key *table)
 {
-    static const char *const types[] = { "string",  "int",  "int",    "bool",
-                                         "strings", "ints", "records" };
+    static const char *const types[] = { "string",  "int",  "int",     "bool",
+                                         "strings", "ints", "records", "counts" };
     const char *text = "";
 
     for (const struct key *key = table; key->name; key++)

@@ -210,6 +210,14 @@ int nvmlDeviceGetNvLinkState(intptr_t gpu, unsigned link, unsigned *up)
     return get(gpu, name, up);
 }
 
+int nvmlDeviceGetNvLinkRemotePciInfo_v2(intptr_t gpu, unsigned link, char *info)
+{
+    char name[32];
+
+    snprintf(name, sizeof name, "far_end%u", link);
+    return get_text(gpu, name, info, 16);
+}
+
 int nvmlDeviceGetP2PStatus(intptr_t gpu, intptr_t other, int kind, unsigned *status)
 {
     unsigned ours = 0, theirs = 0;

@@ -46,8 +46,9 @@ static void parse_node(struct root *root, const char *number, const char *text,
     if (text_field(text, "unique_id", ' ', unique, sizeof unique) && strtoull(unique, NULL, 10))
         TEXT_FORMAT(node->uuid, "GPU-%016llx", strtoull(unique, NULL, 10));
 
-    /* The low three bits are the function ORed with the partition, so they are left off. */
-    if (location)
+    /* The low three bits are the function ORed with the partition, so they are left off.
+     * Hyper-V gives each GPU a domain of its own, in which its location is 0. */
+    if (location || property(text, "domain"))
         TEXT_FORMAT(node->slot, "%04x:%02x:%02x.", (unsigned)property(text, "domain"),
                     (unsigned)(location >> 8 & 0xff), (unsigned)(location >> 3 & 0x1f));
 }
@@ -83,11 +84,15 @@ static bool is_node_of(const struct kfd_node *node, const char *bus_id, const ch
     return (node->slot[0] && startswith(bus_id, node->slot)) || streq(node->render, render);
 }
 
+/* Every member of the hive is listed, and one that is only reached through another has no
+ * bandwidth. */
 static int set_peers(struct scan *scan, struct device *device, const struct kfd_node *node)
 {
     enum { XGMI = 11 };
     const char *folder = TEXT(NODES_FOLDER "/%s/io_links", node->number);
-    cleanup(strv_clear) struct strv links = root_list_numbered(scan->root, folder, ""), ids = { 0 };
+    cleanup(strv_clear) struct strv links = root_list_numbered(scan->root, folder, "");
+    cleanup(doc_freep) json_object *counts = json_object_new_object();
+    bool has_bandwidths = false;
     int r = 0;
 
     STRV_FOREACH (link, &links) {
@@ -96,11 +101,23 @@ static int set_peers(struct scan *scan, struct device *device, const struct kfd_
         root_read_text(scan->root, TEXT("%s/%s/properties", folder, link), &text);
 
         const char *number = TEXT("%" PRId64, property(text, "node_to"));
-        NODE_FOREACH (other, (const struct kfd_topology *)scan->compute_topology)
-            if (streq(other->number, number) && other->slot[0] && property(text, "type") == XGMI)
-                keep_error(&r, strv_add(&ids, TEXT("pci-%s0", other->slot)));
+        int64_t each = property(text, "min_bandwidth"), all = property(text, "max_bandwidth");
+        NODE_FOREACH (other, (const struct kfd_topology *)scan->compute_topology) {
+            if (!streq(other->number, number) || !other->slot[0] ||
+                streq(other->slot, node->slot) || property(text, "type") != XGMI)
+                continue;
+            keep_error(&r, doc_set_int(counts, TEXT("pci-%s0", other->slot),
+                                       !all   ? 0
+                                       : each ? all / each
+                                              : -1));
+            has_bandwidths |= all > 0;
+        }
     }
-    return r ?: device_set_peers(scan, device, &ids);
+    r = r ?: device_set_peers(scan, device, counts);
+    /* Older cards and kernels give none for any link. */
+    if (!has_bandwidths)
+        json_object_object_del(device->extras, "peer_links");
+    return r;
 }
 
 static void identify(struct scan *scan, struct device *device, const struct kfd_node *node)

@@ -130,7 +130,7 @@ static void take_partitions(struct scan *scan, struct device *device, const stru
 
 static void take_identity(struct scan *scan, struct device *device, const struct sample *facts)
 {
-    cleanup(strv_clear) struct strv peers = { 0 };
+    cleanup(doc_freep) json_object *peers = json_object_new_object();
     char bus_id[32];
 
     /* NVML counts in the order of the bus too. */
@@ -140,10 +140,12 @@ static void take_identity(struct scan *scan, struct device *device, const struct
     TEXT_COPY(device->uuid, sample_text(facts, METRIC_UUID));
     if (text_has_word(nvml.modules, device->module))
         keep_error(&r, doc_set_int(device->extras, "index", index));
+    /* Each is an address, or a record of that and the number of links. */
     DOC_FOREACH (peer, sample_list(facts, METRIC_PEERS))
-        if (bus_id_parse(json_object_get_string(peer), bus_id))
-            keep_error(&r, strv_add(&peers, TEXT("pci-%s", bus_id)));
-    scan_check(scan, keep_error(&r, device_set_peers(scan, device, &peers)));
+        if (bus_id_parse(json_object_get_string(doc_get(peer, "bus_id") ?: peer), bus_id))
+            keep_error(&r, doc_set_int(peers, TEXT("pci-%s", bus_id),
+                                       doc_get(peer, "links") ? doc_int(peer, "links") : -1));
+    scan_check(scan, keep_error(&r, device_set_peers(scan, device, peers)));
 }
 
 static void take_facts(struct scan *scan, struct device *device)
