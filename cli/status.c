@@ -128,6 +128,19 @@ static void print_accelerators(struct cli *cli, json_object *profile)
                      doc_at(doc_get(record_doc(sample), "readings"), device_index));
 }
 
+static void print_nics(json_object *profile)
+{
+    size_t for_jobs = 0, active = 0;
+
+    DOC_FOREACH (nic, profile_nics(profile)) {
+        for_jobs += doc_bool(nic, "for_jobs") && !doc_is(nic, "kind", "slingshot");
+        active += nic_is_active(nic);
+    }
+    print_line("RDMA", for_jobs
+                           ? TEXT("%zu of %zu active. See: hwprobectl topology", active, for_jobs)
+                           : "");
+}
+
 /* A zone's type or a chip's label says what it measures; the kernel has no other word on that. */
 static bool is_of_processor(json_object *sensor)
 {
@@ -207,6 +220,7 @@ static int run(struct cli *cli)
     print_cpu(machine);
     print_memory(machine);
     print_accelerators(cli, mine);
+    print_nics(machine);
     print_health(machine);
     print_heat(machine, sensors);
     print_config_errors(machine);

@@ -331,7 +331,8 @@ Virtual functions and sub-functions are left out on their host.
 	Versions compare only within one board.
 
 It also has *bus_id*, *pci_id*, *pci_path*, *driver*, *numa_node*, *local_cpus*,
-*pcie_gen*, *pcie_width*, *health* and *findings*, as an accelerator does.
+*pcie_gen*, *pcie_width*, *silent*, *health* and *findings*, as an accelerator
+does.
 
 # FINDING KEYS
 

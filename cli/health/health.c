@@ -2,6 +2,7 @@
 
 #include "cli/cli.h"
 #include "cli/health/summary.h"
+#include "model/profile.h"
 
 /* Both Nagios and node-problem-detector take it for "unknown". */
 enum { EXIT_UNKNOWN = 3, INDENT = 4 };
@@ -55,7 +56,9 @@ static const char *format_since(int64_t usec, char buffer[TEXT_SIZE])
 static void print_finding(json_object *profile, json_object *finding)
 {
     const char *subject = doc_string(finding, "subject");
-    const char *name = doc_string(doc_find(profile_devices(profile), "id", subject), "name");
+    const char *name = doc_string(profile_find_device(profile, subject)
+                                      ?: doc_find(profile_nics(profile), "id", subject),
+                                  "name");
     int64_t count = doc_int(finding, "count");
     enum health health = health_of_finding(finding);
 
@@ -92,6 +95,8 @@ static size_t count_devices(json_object *profile, enum health health)
 
     DOC_FOREACH (device, profile_devices(profile))
         count += health_of(device) == health;
+    DOC_FOREACH (finding, doc_get(profile, "findings"))
+        count += health == HEALTH_FAILED && doc_is(finding, "code", "missing");
     return count;
 }
 
@@ -122,6 +127,9 @@ static const char *name_gaps(json_object *profile, char buffer[TEXT_SIZE])
     DOC_FOREACH (device, profile_devices(profile))
         if (doc_bool(device, "silent"))
             text_append(ids, sizeof ids, ", ", record_id(device));
+    DOC_FOREACH (nic, profile_nics(profile))
+        if (doc_bool(nic, "silent"))
+            text_append(ids, sizeof ids, ", ", doc_string(nic, "name"));
     if (*ids)
         return text_format(buffer, TEXT_SIZE, "no answer from %s", ids);
 

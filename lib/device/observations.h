@@ -24,6 +24,7 @@ enum observation_kind {
 struct observation {
     enum observation_kind kind;
     int64_t level, limit;
+    int minutes;     /* in which a rate has to reach its limit, if more than one */
     bool is_certain; /* it will not pass by itself, so it need not last first */
     char detail[320];
     struct moment began; /* of the request that saw it */

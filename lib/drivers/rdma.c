@@ -100,6 +100,19 @@ static bool is_same_card(const struct device *one, const struct device *other)
            strncmp(one->bus_id, other->bus_id, strlen(one->bus_id) - 1) == 0;
 }
 
+/* The ports of one card share one RDMA device while their interfaces are bonded. */
+static bool is_bonded(const struct scan *scan, const struct device *nic)
+{
+    cleanup(strv_clear) struct strv names = root_list(scan->root, DEVICE_FILE(nic, "net"), "");
+    bool has_master =
+        names.count && root_exists(scan->root, TEXT("%s/net/%s/master", nic->path, names.items[0]));
+
+    DEVICE_FOREACH (other, &scan->devices)
+        if (is_same_card(nic, other) && (has_master || strstr(other->name, "bond")))
+            return true;
+    return false;
+}
+
 /*
  * A function that had an RDMA device and has none now is not missing. A guest may have it, or a
  * bond may have joined it to its neighbour. Otherwise its ports are down.
@@ -112,12 +125,9 @@ static void add_remembered(struct scan *scan, const char *id, const char *ids)
             ? add(scan, folder, "")
             : NULL;
 
-    if (!nic)
-        return;
-    nic->for_jobs = !strstr(nic->module, "vfio") && !streq(nic->module, "pci-stub");
-    DEVICE_FOREACH (other, &scan->devices)
-        if (nic->bound && is_same_card(nic, other))
-            nic->for_jobs = false;
+    if (nic)
+        nic->for_jobs = !strstr(nic->module, "vfio") && !streq(nic->module, "pci-stub") &&
+                        !is_bonded(scan, nic);
 }
 
 static void enumerate(struct scan *scan)
@@ -158,6 +168,8 @@ static bool manages_switches(struct root *root, const struct device *nic)
 
 static void probe(struct scan *scan, struct device *nic)
 {
+    /* Hyper-V takes a guest's accelerated Ethernet away whenever it services the host. */
+    nic->removable |= strstr(nic->pci_path.folder, "/VMBUS") && doc_is(nic->extras, "kind", "roce");
     if (manages_switches(scan->root, nic))
         DEVICE_FOREACH (other, &scan->devices)
             if (is_same_card(nic, other))

@@ -85,15 +85,18 @@ static void check_pcie(const struct device *device, struct observations *seen)
 
 bool checks_skip(const struct device *device)
 {
-    return device->reason == REASON_PASSTHROUGH ||
+    return device->reason == REASON_PASSTHROUGH || (device->is_nic && !device->for_jobs) ||
            (!device->binding && device->reason != REASON_NOT_RESPONDING);
 }
 
 void checks_run(const struct device *device, struct observations *seen)
 {
-    check_response(device, seen);
-    check_reason(device, seen);
-    check_driver(device, seen);
+    if (!device->is_nic || device->for_jobs)
+        check_response(device, seen);
+    if (!device->is_nic) {
+        check_reason(device, seen);
+        check_driver(device, seen);
+    }
     if (checks_skip(device) || device->pm.suspended)
         return;
 

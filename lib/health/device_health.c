@@ -180,6 +180,16 @@ void device_health_age(struct device_health *health, int64_t wall_usec)
     }
 }
 
+/* The ports that it names count as never having been active, and so are held to what they do next.
+ */
+static void accept_ports(struct device_health *health, struct tracked_finding *tracked)
+{
+    for (size_t i = 0; i < MOST_PORTS; i++)
+        if (tracked->level >> i & 1)
+            health->ports[i].best_mbps = 0;
+    tracked->level = 0;
+}
+
 int device_health_acknowledge(struct device_health *health)
 {
     int cleared = 0;
@@ -189,6 +199,8 @@ int device_health_acknowledge(struct device_health *health)
             continue;
         if (tracked->count) {
             cleared++;
+            if (tracked->finding == FINDING_PORT_DOWN || tracked->finding == FINDING_PORT_SLOW)
+                accept_ports(health, tracked);
             tracked->accepted_level = tracked->level;
             close_finding(tracked);
         }

@@ -1,6 +1,7 @@
 /* All that is remembered of one device, or of the machine, and the rules that open and clear it. */
 #pragma once
 
+#include "device/ports.h"
 #include "model/doc.h"
 #include "model/findings.h"
 #include "util/clock.h"
@@ -29,24 +30,38 @@ struct tracked_finding {
 /* How well a device has worked. In part: another driver stood in for its own, as nouveau does. */
 enum { WORKED_NEVER, WORKED_IN_PART, WORKED_FULLY };
 
+struct port_health {
+    int64_t best_mbps; /* 0 until it has been active. It alone is saved */
+    int64_t link_downed,
+        symbol_error; /* one more than the counter's last value; 0 if it has none */
+    bool is_active;
+};
+
 struct device_health {
     char id[96], name[128], vendor[32], kind[32], bus_id[32], pci_id[16], uuid[97];
     char root_port[32];
     int64_t fixed;                       /* true or false */
     int64_t worked, worked_in_this_boot; /* at its best */
     int64_t binding;
+    struct port_health ports[MOST_PORTS];
     struct tracked_finding *entries;
     size_t n_entries;
 
     /* These are not saved. */
     bool present, was_checked, is_ignored;
-    char first_error[128]; /* that its driver has logged since it last started */
-    int64_t uptime;        /* see struct observations */
+    char first_error[128];              /* that its driver has logged since it last started */
+    int64_t uptime;                     /* see struct observations */
+    int64_t port_losses, symbol_errors; /* since the daemon started */
 };
 
 #define TRACKED_FOREACH(tracked_, health)                                                          \
     for (struct tracked_finding * (tracked_) = (health)->entries;                                  \
          (tracked_) && (tracked_) < (health)->entries + (health)->n_entries; (tracked_)++)
+
+static inline bool device_health_is_nic(const struct device_health *health)
+{
+    return streq(health->kind, "nic");
+}
 
 void device_health_clear(struct device_health *health);
 

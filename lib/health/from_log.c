@@ -25,6 +25,9 @@ static bool is_about(const struct health_state *state, const struct log_entry *e
 
     if (!device || !device->driver)
         return false;
+    if (device->is_nic &&
+        (!parsed->bus_id[0] || (parsed->finding && parsed->finding != FINDING_PCIE_FATAL)))
+        return false;
     if (parsed->event == LOG_EVENT_SUSPEND_ENTRY || parsed->event == LOG_EVENT_SUSPEND_EXIT)
         return true;
     if (!parsed->bus_id[0])

@@ -3,6 +3,7 @@
 #include "device/pcie.h"
 #include "health/checks.h"
 #include "health/observe.h"
+#include "health/port_health.h"
 #include "host/identity.h"
 #include "model/config_devices.h"
 #include "model/health.h"
@@ -56,6 +57,8 @@ static int update_device(struct health_state *state, struct device_health *healt
     state->has_pci_device |= host->is_linux && !device->is_nic && device->bus_id[0];
 
     checks_run(device, &seen);
+    if (device->is_nic)
+        port_health_check(health, device, &seen);
     if (seen.lacks && !text_has_word(state->lacks, seen.lacks))
         text_append(state->lacks, sizeof state->lacks, " ", seen.lacks);
     if (device->pm.suspended)
@@ -125,7 +128,8 @@ int health_state_acknowledge(struct health_state *state, const char *id)
         struct device_health *health = &state->inventory.items[i];
 
         if (!all && !device_name_is(id, health->id) && !device_name_is(id, health->bus_id) &&
-            !device_name_is(id, health->uuid))
+            !device_name_is(id, health->uuid) &&
+            !(device_health_is_nic(health) && streq(id, health->name)))
             continue;
         known = true;
         cleared += health->present ? device_health_acknowledge(health) : 1;

@@ -116,9 +116,10 @@ static void take_device(struct device_health *health, const struct device *devic
     TEXT_COPY(health->root_port, ROOT_PORT(device));
     if (*device->uuid)
         TEXT_COPY(health->uuid, device->uuid);
-    if (!health->worked || device->apis[0])
+    if (device->is_nic ? device->name[0] : !health->worked || device->apis[0])
         TEXT_COPY(health->name, device->name);
-    health->fixed = health->bus_id[0] && !device->removable;
+    health->fixed =
+        health->bus_id[0] && !device->removable && (!device->is_nic || device->for_jobs);
     health->worked = MAX(health->worked, works);
     health->worked_in_this_boot = MAX(health->worked_in_this_boot, works);
     health->present = true;
@@ -138,7 +139,9 @@ static bool match(struct inventory *inventory, const struct device *device,
 
 static bool is_ignored(const struct device_health *health, const struct config *config)
 {
-    const char *const names[] = { health->id, health->bus_id, health->vendor, health->pci_id };
+    const char *const names[] = { health->id, health->bus_id,
+                                  device_health_is_nic(health) ? health->name : health->vendor,
+                                  health->pci_id };
 
     FOREACH (name, names)
         if (config_matches(&config->ignore_devices, *name))

@@ -5,6 +5,7 @@ health_sources = files(
   'health_state.c',
   'inventory.c',
   'observe.c',
+  'port_health.c',
   'report.c',
   'store.c',
 )

@@ -123,18 +123,21 @@ static int take_rate(struct device_health *health, enum finding finding,
 
     int64_t errors = seen->level - tracked->mark,
             elapsed = seen->began.steady_usec - tracked->mark_usec;
-    double minutes = (double)MAX(elapsed, RATE_WINDOW_USEC) / RATE_WINDOW_USEC;
+    int64_t window = MAX(seen->minutes, 1) * RATE_WINDOW_USEC;
+    double windows = (double)MAX(elapsed, window) / (double)window;
     bool is_first = !tracked->mark_usec || errors < 0;
-    bool too_many = !is_first && (double)errors >= (double)seen->limit * minutes;
+    bool too_many = !is_first && (double)errors >= (double)seen->limit * windows;
 
-    if (is_first || too_many || elapsed >= RATE_WINDOW_USEC) {
+    /* A window begins with its first error, so that it cuts no burst in two. */
+    if (is_first || too_many || !errors || elapsed >= window) {
         tracked->mark = seen->level;
         tracked->mark_usec = seen->began.steady_usec;
     }
-    return too_many
-               ? device_health_raise(health, finding,
-                                     TEXT("%" PRId64 " or more errors a minute", seen->limit), now)
-               : 0;
+
+    const char *detail =
+        seen->minutes ? TEXT("%" PRId64 " or more times in %d minutes", seen->limit, seen->minutes)
+                      : TEXT("%" PRId64 " or more errors a minute", seen->limit);
+    return too_many ? device_health_raise(health, finding, detail, now) : 0;
 }
 
 int observe_one(struct device_health *health, enum finding finding, const struct observation *seen,

@@ -28,6 +28,12 @@ static const char *service_hint(enum finding finding)
     case FINDING_PCIE_ERROR_RATE:
     case FINDING_PCIE_REPLAY_RATE:
         return "Reseat the card, and check its riser and the slot's settings.";
+    case FINDING_PORT_DOWN:
+    case FINDING_PORT_SLOW:
+    case FINDING_PORT_FLAPPING:
+    case FINDING_PORT_ERROR_RATE:
+        return "Check its cable, its optics and the switch's port. One that stays in init needs a "
+               "subnet manager.";
     case FINDING_SLOWDOWN:
     case FINDING_THERMAL_SLOWDOWN:
     case FINDING_POWER_BRAKE:
@@ -101,7 +107,7 @@ static int add_finding(json_object *record, const struct tracked_finding *tracke
     bool is_open = tracked->count, may_worsen = !is_open && row->severity != SEVERITY_INFO;
     const char *cure = known_cure(tracked->finding, device, record);
     char buffer[TEXT_SIZE];
-    int r = doc_get(record, "findings") ? 0 : doc_set(record, "findings", json_object_new_array());
+    int r = 0;
 
     keep_error(&r, doc_set_string(finding, "code", row->code));
     keep_error(&r, doc_set_string(finding, "severity",
@@ -120,7 +126,7 @@ static int add_finding(json_object *record, const struct tracked_finding *tracke
     if (is_open)
         keep_error(&r, doc_set_known_string(finding, "hint",
                                             cure ?: hint(tracked->finding, id, device, buffer)));
-    return keep_error(&r, doc_append(doc_get(record, "findings"), finding));
+    return keep_error(&r, doc_append_to(record, "findings", finding));
 }
 
 /* In the table's order, so that the same findings always make the same document. */
@@ -151,12 +157,13 @@ static bool is_silent(const struct device *device)
     return device_status(device) == STATUS_TIMEOUT || device_status(device) == STATUS_ERROR;
 }
 
-int report_devices(const struct health_state *state, json_object *profile)
+static int report_records(const struct health_state *state, json_object *profile,
+                          json_object *records)
 {
     bool is_override = profile_is_override(profile);
     int r = 0;
 
-    DOC_FOREACH (record, profile_devices(profile)) {
+    DOC_FOREACH (record, records) {
         const struct device_health *health =
             is_override ? NULL : inventory_find(&state->inventory, record_id(record));
         const struct device *device = health ? devices_find(state->devices, health->id) : NULL;
@@ -171,6 +178,12 @@ int report_devices(const struct health_state *state, json_object *profile)
         keep_error(&r, health_settle(record));
     }
     return r;
+}
+
+int report_devices(const struct health_state *state, json_object *profile)
+{
+    return report_records(state, profile, profile_devices(profile))
+               ?: report_records(state, profile, profile_nics(profile));
 }
 
 static int judge_expectations(struct health_state *state, const struct config *config,
@@ -252,6 +265,11 @@ int report_machine(struct health_state *state, const struct config *config, json
     INVENTORY_FOREACH (health, &state->inventory) {
         const struct tracked_finding *missing = device_health_find(health, FINDING_MISSING);
 
+        /* A NIC that has lost its RDMA device is there, and has no record. */
+        if (health->present && device_health_is_nic(health) &&
+            !doc_find(profile_nics(profile), "id", health->id))
+            keep_error(&r, add_findings(state, profile, health, health->id,
+                                        devices_find(state->devices, health->id)));
         /* After a renumbering two can have had one address, and an export must not repeat it. */
         if (missing && missing->count &&
             !doc_find(doc_get(profile, "findings"), "subject", health->id))

@@ -3,7 +3,7 @@
 
 #include "health/health_state.h"
 
-/* Sets `health` and `findings` of each accelerator. A saved profile takes no `state`. */
+/* Sets `health` and `findings` of each device. A saved profile takes no `state`. */
 int report_devices(const struct health_state *state, json_object *profile);
 
 /* Judges the expectations, and sets the profile's `health`, `findings` and `unchecked`. */

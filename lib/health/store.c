@@ -21,6 +21,10 @@ static const struct member device_members[] = {
     MEMBER(COUNT, device_health, worked_in_this_boot),
     MEMBER(TEXT, device_health, root_port),
     MEMBER(COUNT, device_health, binding),
+    MEMBER_AS("port1_mbps", COUNT, device_health, ports[0].best_mbps),
+    MEMBER_AS("port2_mbps", COUNT, device_health, ports[1].best_mbps),
+    MEMBER_AS("port3_mbps", COUNT, device_health, ports[2].best_mbps),
+    MEMBER_AS("port4_mbps", COUNT, device_health, ports[3].best_mbps),
     { 0 },
 };
 
@@ -57,19 +61,21 @@ static json_object *format_device(const struct device_health *health)
     return keep_error(&r, doc_set(record, "findings", steal(entries))) < 0 ? NULL : steal(record);
 }
 
+/* NICs have a list of their own, since an older release would miss each one among `devices`. */
 json_object *store_format(const struct health_state *state)
 {
     cleanup(doc_freep) json_object *doc = json_object_new_object();
-    json_object *devices = json_object_new_array();
     int r = doc_set_int(doc, "version", STORE_VERSION);
 
     if (state->identity)
         keep_error(&r, doc_set(doc, "identity", json_object_get(state->identity)));
     keep_error(&r, members_write(doc, state_members, state));
     keep_error(&r, doc_set(doc, "machine", format_device(&state->machine)));
+    keep_error(&r, doc_set(doc, "devices", json_object_new_array()));
     INVENTORY_FOREACH (health, &state->inventory)
-        keep_error(&r, doc_append(devices, format_device(health)));
-    return keep_error(&r, doc_set(doc, "devices", devices)) < 0 ? NULL : steal(doc);
+        keep_error(&r, doc_append_to(doc, device_health_is_nic(health) ? "nics" : "devices",
+                                     format_device(health)));
+    return r < 0 ? NULL : steal(doc);
 }
 
 static int parse_device(json_object *record, struct device_health *health)
@@ -87,20 +93,36 @@ static int parse_device(json_object *record, struct device_health *health)
     return 0;
 }
 
+static int parse_devices(json_object *records, struct inventory *inventory)
+{
+    int r = 0;
+
+    DOC_FOREACH (record, records) {
+        struct device_health *health = inventory_add(inventory);
+
+        keep_error(&r, health ? parse_device(record, health) : -ENOMEM);
+    }
+    return r;
+}
+
+static bool are_devices(json_object *records)
+{
+    for (size_t i = 0; i < doc_length(records); i++)
+        if (!*record_id(doc_at(records, i)))
+            return false;
+    return doc_length(records) <= 2 * (size_t)LIMIT_ACCELERATORS;
+}
+
 static bool is_well_formed(json_object *doc)
 {
     json_object *devices = doc_get(doc, "devices");
-    json_object *addresses = doc_get(doc_get(doc, "identity"), "addresses");
 
-    for (size_t i = 0; i < doc_length(devices); i++)
-        if (!*record_id(doc_at(devices, i)))
-            return false;
-    DOC_FOREACH (address, addresses)
+    DOC_FOREACH (address, doc_get(doc_get(doc, "identity"), "addresses"))
         if (!json_object_is_type(address, json_type_string))
             return false;
     return doc_int(doc, "version") == STORE_VERSION &&
-           json_object_is_type(devices, json_type_array) &&
-           doc_length(devices) <= 2 * (size_t)LIMIT_ACCELERATORS;
+           json_object_is_type(devices, json_type_array) && are_devices(devices) &&
+           are_devices(doc_get(doc, "nics"));
 }
 
 int store_parse(const char *text, struct error *error, struct health_state *state)
@@ -117,12 +139,9 @@ int store_parse(const char *text, struct error *error, struct health_state *stat
 
     members_read(doc, state_members, state);
     state->identity = json_object_get(doc_get(doc, "identity"));
-    r = parse_device(doc_get(doc, "machine"), &state->machine);
-    DOC_FOREACH (device, doc_get(doc, "devices")) {
-        struct device_health *health = inventory_add(&state->inventory);
-
-        keep_error(&r, health ? parse_device(device, health) : -ENOMEM);
-    }
+    r = parse_device(doc_get(doc, "machine"), &state->machine)
+            ?: parse_devices(doc_get(doc, "devices"), &state->inventory)
+            ?: parse_devices(doc_get(doc, "nics"), &state->inventory);
     if (r < 0)
         health_state_clear(state);
     return r;

@@ -159,6 +159,13 @@ int doc_append(json_object *array, json_object *value)
     return -ENOMEM;
 }
 
+int doc_append_to(json_object *doc, const char *key, json_object *value)
+{
+    int r = doc_get(doc, key) ? 0 : doc_set(doc, key, json_object_new_array());
+
+    return keep_error(&r, doc_append(doc_get(doc, key), value));
+}
+
 int doc_set_known_string(json_object *doc, const char *key, const char *value)
 {
     return value && *value ? doc_set_string(doc, key, value) : 0;

@@ -55,6 +55,10 @@ enum {
     X(POWER_CABLE, "power_cable", DEGRADED, SERVICE, REBOOT, 0, 0, "A power cable is not connected") \
     X(ENGINE_TIMEOUT, "engine_timeout", DEGRADED, RESET, RESET, 0, 0, "It did not switch between programs in time") \
     X(DRAIN_REQUIRED, "drain_required", DEGRADED, RESET, RESET, 0, 0, "Its driver asks that traffic to other GPUs be stopped") \
+    X(PORT_DOWN, "port_down", DEGRADED, SERVICE, GONE, 60, FINDING_ACCEPTABLE, "A network port that has been active is not") \
+    X(PORT_SLOW, "port_slow", DEGRADED, SERVICE, GONE, 10, FINDING_ACCEPTABLE, "A network port is slower than it has been") \
+    X(PORT_FLAPPING, "port_flapping", DEGRADED, SERVICE, QUIET, 0, 0, "A network port keeps losing its link") \
+    X(PORT_ERROR_RATE, "port_error_rate", DEGRADED, SERVICE, QUIET, 0, 0, "A network port receives too many damaged symbols") \
     X(MEMORY_UNCORRECTED, "memory_uncorrected", FAILED, RESET, RESET, 0, FINDING_PROVES_RESET, "Its memory had an uncorrectable error") \
     X(HARDWARE_ERROR, "hardware_error", FAILED, REBOOT, REBOOT, 0, 0, "It had an uncorrectable hardware error") \
     X(REMAP_FAILED, "remap_failed", FAILED, SERVICE, GONE, 0, 0, "Bad memory cannot be taken out of use") \

@@ -35,6 +35,8 @@ int health_settle(json_object *record)
         worst = MAX(worst, health_of_finding(finding));
     DOC_FOREACH (device, profile_devices(record))
         worst = MAX(worst, health_of(device));
+    DOC_FOREACH (nic, profile_nics(record))
+        worst = MAX(worst, health_of(nic));
     return worst == HEALTH_UNKNOWN ? 0 : doc_set_string(record, "health", names[worst]);
 }
 
@@ -65,6 +67,8 @@ json_object *health_list_findings(json_object *profile)
 
     DOC_FOREACH (device, profile_devices(profile))
         keep_error(&r, append_findings(list, device));
+    DOC_FOREACH (nic, profile_nics(profile))
+        keep_error(&r, append_findings(list, nic));
     if (r < 0)
         return NULL;
     json_object_array_sort(list, compare_findings);
@@ -141,5 +145,8 @@ int health_add_changes(json_object *events, json_object *before, json_object *af
 
         keep_error(&r, add_change(events, id, doc_find(profile_devices(before), "id", id), device));
     }
+    DOC_FOREACH (nic, profile_nics(after))
+        keep_error(
+            &r, add_change(events, record_id(nic), records_match(profile_nics(before), nic), nic));
     return keep_error(&r, add_change(events, HEALTH_MACHINE, before, after));
 }

@@ -19,7 +19,7 @@ enum health health_of_finding(json_object *finding);
 
 /*
  * Makes the `health` of an accelerator or a profile no better than its findings, and than its
- * accelerators' health. If nothing is known it stays unknown.
+ * devices' health. If nothing is known it stays unknown.
  */
 int health_settle(json_object *record);
 

@@ -110,6 +110,7 @@ static const struct key nic_keys[] = {
     { "pcie_gen", KEY_INT, KEY_OPTIONAL },
     { "pcie_width", KEY_INT, KEY_OPTIONAL },
     { "ports", KEY_RECORDS, .members = port_keys },
+    { "silent", KEY_BOOL, KEY_OPTIONAL },
     { "health", KEY_STRING, KEY_OPTIONAL },
     { "findings", KEY_RECORDS, KEY_OPTIONAL, .members = finding_keys },
     { 0 },

@@ -3,13 +3,14 @@
 static int set_ports(const struct device *nic, json_object *record)
 {
     /* A card that has only stalled is as it was last seen. */
-    json_object *sampled = device_status(nic) == STATUS_LOST ? NULL : nic->kernel.ports;
+    json_object *sampled =
+        device_status(nic) == STATUS_LOST || nic->pm.suspended ? NULL : nic->kernel.ports;
     int r = doc_set(record, "ports", json_object_new_array());
 
     DOC_FOREACH (port, sampled) {
         json_object *copy = json_object_new_object();
 
-        r = keep_error(&r, doc_append(doc_get(record, "ports"), copy))
+        r = keep_error(&r, doc_append_to(record, "ports", copy))
                 ?: doc_set_int(copy, "number", doc_int(port, "number"))
                 ?: doc_set_known_string(copy, "state", doc_string(port, "state"))
                 ?: doc_set_known_int(copy, "rate_mbps", doc_int(port, "rate_mbps"));
@@ -39,6 +40,7 @@ static int set_nearest(json_object *profile, json_object *accelerator)
         least = distance;
         keep_error(&r, strv_add(&names, doc_string(nic, "name")));
     }
+    json_object_object_del(accelerator, "nearest_nics");
     return r < 0 || !names.count ? r
                                  : doc_set(accelerator, "nearest_nics", doc_new_strings(&names));
 }

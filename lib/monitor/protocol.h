@@ -5,8 +5,8 @@
  * A request has "seq" and "type", and may have "ignore_sensors", "skip" (the steps that hung
  * before) and "timeout_usec" (for a vendor's tool):
  *
- *   scan      "previous" (a profile), "known" (devices by id), "answers", "ignore_devices", and
- *             "host" if the CPUs need not be read
+ *   scan      "previous" (a profile), "known" (devices by id), "answers", "ignore_devices",
+ *             "remembered_nics", and "host" if the CPUs need not be read
  *             -> "profile", "devices", "answers", "tried_names" and what struct host_health has
  *   sensors   "bus_ids", "cpus" -> "sensors"
  *   kernel    "device", "groups", "quiet", "round", a NIC's last "ports"

@@ -131,6 +131,20 @@ static json_object *new_known(const struct monitor *monitor)
     return steal(by_id);
 }
 
+static int add_remembered_nics(const struct monitor *monitor, json_object *message)
+{
+    int r = 0;
+
+    INVENTORY_FOREACH (health, &monitor->health.inventory) {
+        if (!device_health_is_nic(health))
+            continue;
+
+        json_object *nic = json_object_new_object();
+        keep_error(&r, doc_append_to(message, "remembered_nics", nic) ?: doc_set_string(nic, "id", health->id) ?: doc_set_string(nic, "pci_id", health->pci_id));
+    }
+    return r;
+}
+
 static json_object *new_message(const struct monitor *monitor)
 {
     cleanup(doc_freep) json_object *message = json_object_new_object();
@@ -148,7 +162,8 @@ static json_object *new_message(const struct monitor *monitor)
         ?: doc_set_int(message, "timeout_usec", (int64_t)config->vendor_timeout_usec)
         ?: doc_set(message, "ignore_devices", doc_new_strings(&config->ignore_devices))
         ?: doc_set(message, "skip", doc_new_strings(&monitor->scan.skip))
-        ?: doc_set(message, "known", new_known(monitor))
+        ?: add_remembered_nics(monitor, message)
+?: doc_set(message, "known", new_known(monitor))
         ?: doc_set(message, "answers", json_object_get(monitor->answers));
     if (r == 0 && monitor->profile)
         r = doc_set(message, "previous", json_object_get(monitor->profile));

@@ -118,6 +118,7 @@ class _Nic(TypedDict):
 
 
 class Nic(_Nic, total=False):
+    silent: bool
     board_id: str
     bus_id: str
     driver: str

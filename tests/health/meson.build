@@ -9,6 +9,7 @@ programs += [
   'health/test_health_log',
   'health/test_health_memory',
   'health/test_health_nvml',
+  'health/test_health_ports',
   'health/test_health_time',
   'health/test_health_verbs',
 ]

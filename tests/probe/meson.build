@@ -6,6 +6,7 @@ programs += [
   'probe/test_face_value',
   'probe/test_families',
   'probe/test_diagnose',
+  'probe/test_nics',
   'probe/test_nvidia',
   'probe/test_runtime_facts',
   'probe/test_sensors',

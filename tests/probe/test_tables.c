@@ -41,7 +41,7 @@ TEST(each_drivers_vendor_and_apis_are_in_its_row_and_so_are_tags)
         assert_among(VENDOR_NAMES " unknown", driver->vendor);
         assert_among(API_NAMES, driver->api);
         assert_among(API_NAMES, driver->node_api);
-        assert_among("gpu_discrete gpu_integrated gpu_virtual npu ai_card", driver->kind);
+        assert_among("gpu_discrete gpu_integrated gpu_virtual npu ai_card nic", driver->kind);
         ck_assert_msg(driver->api || driver->probe, "%s offers nothing", driver->name);
     }
 }

@@ -107,3 +107,19 @@ const char *machine_zone(int number, int millidegrees)
     link_to(format("m/sys/class/thermal/thermal_zone%d", number), folder);
     return folder;
 }
+
+const char *machine_rdma_card(const char *bus_id, const char *name)
+{
+    const char *parent = machine_pci(bus_id, "15b3:1021", "020700", "mlx5_core");
+    const char *folder = machine_class_device(parent, "infiniband", name, NULL);
+    const char *port = format("%s/ports/1", folder);
+
+    put_in(folder, "node_type", "1: CA");
+    put_in(folder, "fw_ver", "28.41.1000");
+    put_in(port, "link_layer", "InfiniBand");
+    put_in(port, "state", "4: ACTIVE");
+    put_in(port, "rate", "400 Gb/sec (4X NDR)");
+    put_in(port, "counters/link_downed", "0");
+    put_in(port, "counters/symbol_error", "0");
+    return port;
+}

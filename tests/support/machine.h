@@ -27,6 +27,9 @@ const char *machine_amd_card(const char *bus_id);
 /* A card under the nvidia driver, with /dev/nvidiaMINOR and the other nodes. Returns its folder. */
 const char *machine_nvidia_card(const char *bus_id, int minor);
 
+/* A ConnectX-7 with one active InfiniBand port of 400 Gb/s. Returns the port's folder. */
+const char *machine_rdma_card(const char *bus_id, const char *name);
+
 /* A zone whose passive trip is 80 degrees and whose critical trip is 105. Returns its folder. */
 const char *machine_zone(int number, int millidegrees);
 
