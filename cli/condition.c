@@ -75,7 +75,8 @@ int judge_condition(struct cli *cli)
                      "true of the machine, but not for this process in its cgroup: %s. %s",
                      cli->error.message, strstr(cli->error.message, reason) ? "" : reason);
     else
-        error_format(&cli->error, "true of the machine, but not for this process. %s", reason);
+        error_format(&cli->error, "true of the machine, but not for this process. %s",
+                     *reason ? reason : cli->error.message);
     return ONLY_ACCESS_IS_LACKING;
 }
 

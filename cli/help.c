@@ -24,6 +24,7 @@ static const struct row {
     { .verb = &verb_diff },
 
     { &verb_readings, "Is it free?" },
+    { .verb = &verb_ps },
     { .verb = &verb_top },
     { .verb = &verb_record },
 

@@ -38,6 +38,13 @@ void screen_print(enum ink ink, const char *text)
     print_part(ink, text, strlen(text));
 }
 
+size_t screen_width(void)
+{
+    struct winsize window;
+
+    return ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col ? window.ws_col : 80;
+}
+
 /* Into a pipe a paragraph stays on one line, so that grep finds its phrases. */
 static size_t room_after(int indent)
 {

@@ -9,6 +9,9 @@ enum ink ink_for_heat(const char *thermal_state);
 
 void screen_print(enum ink ink, const char *text);
 
+/* The terminal's columns; 80 into a pipe. */
+size_t screen_width(void);
+
 /* A paragraph and a newline. On a terminal, later lines start in the cursor's column, `indent`. */
 void screen_paragraph(enum ink ink, int indent, const char *text);
 

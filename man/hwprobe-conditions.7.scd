@@ -100,7 +100,7 @@ have: the memory of a partition.
 :  has that key, and it is true; any such key will do
 |  *healthy*
 :  has the health ok
-|  *mem>=20G*
+|  *mem>=20G*, *gpu_mem>=20G*
 :  has that much memory
 |  *numa_node=0*, *target=gfx1100,gfx1101*
 :  compares so; any key of an accelerator that is not a list will do
@@ -114,11 +114,14 @@ have: the memory of a partition.
 :  has that in its name
 |  *free>=20G*, *busy<10*
 :  has that much memory free, or is that many percent busy, now
-|  *temp_mc<80000*, *throttled!=thermal*
-:  has that reading now; each value in *hwprobectl-readings*(1) is a field
+|  *temp_mc<80000*, *throttled!=thermal*, *!claimed*
+:  has that reading now; each key in *hwprobectl-readings*(1) is a field
 
 *id*, *bus_id*, *pci_id* and *uuid* may be spelled as lspci, nvidia-smi and others
 print them, in any case.
+
+A divided card matches if one of its instances does, and counts once. An instance
+also answers to its card's *id*, *uuid* and *index*.
 
 AMD's targets have a capability as well, as in PyTorch: gfx1100 is 11.0. Write
 *cuda capability>=8.0* to mean NVIDIA's.

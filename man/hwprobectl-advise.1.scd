@@ -19,19 +19,23 @@ keys below, and the reasons as *device_why*, *dtype_why*, *threads_why*,
 *backend_why*, *memory_why* and so on. A key whose value is unknown is left out.
 *hwprobe_advise*() in *libhwprobe*(3) returns the same record.
 
-With *--need* _SIZE_ (20G, 7.5GiB) it takes the fastest kind of device that has
-that much room, else the CPU, and exits 1 if RAM has not either. A device of
-unknown size never fits.
+*--need* _SIZE_ (20G, 7.5GiB) says where a model of that size has room. It needs a
+unit from K up, or is at least 1 MiB. The build follows from the hardware alone,
+and the devices are chosen among those that it runs on.
 
 # KEYS
 
 *device*
 	As PyTorch names it in this process: *cpu*, *cuda:*_N_ (also for ROCm),
-	*xpu:*_N_, or the name that the vendor's plugin uses. Of the devices that the
-	process can open and see, and that have not failed, it is the one with most
-	memory, weighted by its kind: a CUDA card gives way to another card with 1.75
-	times as much. Among equals, one near the process's CPUs comes first. It is
-	*cpu* where only *backend* can use the chosen device.
+	*xpu:*_N_, or the name that the vendor's plugin uses. It is the first with room, in
+	the order of *hwprobectl-run*(1). It is *cpu* where only *backend* can use it.
+
+*fit*, *device_ids*
+	With *--need*, the first that holds, and the devices or instances to use:
+	*whole* (one has room now), *busy* (one will once others finish), *split* (several
+	together have), *offload* (with RAM), *cpu*, or *none*. Several that will have room
+	only later are *busy* too. The reason says what to pass to llama.cpp or vLLM. A
+	device of unknown size never fits.
 
 *backend*
 	The build of llama.cpp or its like: *cuda*, *rocm*, *sycl*, *vulkan*, *openvino*
@@ -40,7 +44,8 @@ unknown size never fits.
 
 *torch_wheel*
 	As uv and PyTorch's index name it: *cu126*, *rocm7.2*, *xpu*, *cpu*. Left out
-	where *device* needs a build from elsewhere, as a Jetson Orin does.
+	where *device* needs a build from elsewhere, as a Jetson Orin does. The reason names
+	the cards that it leaves out.
 
 *cuda_max*
 	The newest CUDA that both the driver and the architecture have, such as 12.9.
@@ -84,8 +89,8 @@ unknown size never fits.
 	MIG instance or a partition it is that part's size, if the profile has it.
 
 *memory_free_bytes*
-	What is left of it now: *ram_bytes* on a CPU, and on a device unknown without a
-	reading.
+	What processes and claims have left of it: *ram_bytes* on a CPU, and on a device
+	unknown without a reading.
 
 # WHOSE LIMITS APPLY
 
@@ -126,11 +131,12 @@ By default
 *LD_LIBRARY_PATH*, *ROCM_PATH*, *VK_DRIVER_FILES*, *VK_ADD_DRIVER_FILES*, *XDG_DATA_DIRS* and their kin
 	Where runtimes are looked for, besides the usual places.
 
-Other vendors' variables are not read, nor *GPU_DEVICE_ORDINAL*, which HIP ignores.
+The others in *hwprobectl-run*(1) count too, but not *GPU_DEVICE_ORDINAL*, which HIP
+ignores.
 
 # EXIT STATUS
 
-0 on success, 1 on failure, if the value of _KEY_ is unknown or if nothing fits,
+0 on success, 1 on failure, if the value of _KEY_ is unknown or if *fit* is *none*,
 2 on misuse.
 
 # EXAMPLE

@@ -123,7 +123,8 @@ CPU's. Free memory is as of the last write.
 Container Device Interface specs of version 0.3.0, for *podman run --device*
 _KIND_*=*_NAME_. The kinds are *hwprobe.org/gpu*, *hwprobe.org/npu* and
 *hwprobe.org/ai_card*. _NAME_ is *all* or a usable device's *id*, with an underscore
-for any character that a name cannot hold. Devices under NVIDIA's driver or WSL
+for any character that a name cannot hold. A partitioned card is offered whole, and
+so is each partition. Devices under NVIDIA's driver or WSL
 are left out, since they need the host's libraries too; see *nvidia-ctk*.
 
 Each kind that has a device is a spec of its own. With *--output* _NAME_*.json* (or
@@ -133,14 +134,18 @@ stands for _hwprobe.json_ in it.
 
 ## gres
 
-Slurm's _gres.conf_, with a line for each device in the order of the bus. Comments
-give *GresTypes=* and *Gres=* for _slurm.conf_, and name what is left out and
-why: unusable devices, cards whose CUDA or ROCm is not ready, cards in MIG mode
-and small integrated GPUs. It refuses *--follow*, since
+Slurm's _gres.conf_, with a line for each device or instance, in the order in which
+its runtime counts, since a job gets the place of its line. Comments give
+*GresTypes=* and *Gres=* for _slurm.conf_, and name what is left out and why:
+unusable devices, cards whose CUDA or ROCm is not ready, and small integrated GPUs.
+One that the runtime counts before a listed GPU keeps its place by a line of type
+*not_for_jobs*, which a job that names no type can still get. MIG, and GPUs of a
+second vendor, need *ConstrainDevices=yes*. It refuses *--follow*, since
 Slurm kills the jobs of a node whose count of devices changes.
 
 *Name*, *Type*, *File*
-	*gpu*, *npu* or *ai_card*; the device's name, as in nvidia_h200; and its own node.
+	*gpu*, *npu* or *ai_card*; the device's name, as in nvidia_h200; and its own node, or a
+	MIG instance's three as *MultipleFiles*.
 
 *Cores*
 	The device's whole socket, where there are several and each is one NUMA node.

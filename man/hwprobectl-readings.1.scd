@@ -62,8 +62,11 @@ Each is an integer unless noted.
 	How many processes the driver counts on it, whoever owns them. NVIDIA only.
 
 *instances*
-	Under MIG, a list of _index_, _mem_bytes_, _mem_used_bytes_ and
-	_mem_free_bytes_.
+	Of a divided card, a list of _index_, _mem_bytes_, _mem_used_bytes_ and
+	_mem_free_bytes_. Instances of one GPU instance show the same memory.
+
+*claimed*
+	Whether *hwprobectl-run*(1) holds any of it. A boolean, and not in the daemon's.
 
 *asleep*
 	True if it is suspended. It is then not read, and has no values.
@@ -82,9 +85,9 @@ Each is an integer unless noted.
 	True if it has stopped responding. It then has no values.
 
 *processes*
-	A list, with most memory first, of _pid_ and, where known, _command_, _unit_,
-	_container_ (the short id), _mem_bytes_ and _busy_percent_ (of its busiest
-	engine). A DRM client that several descriptors or processes share is counted
+	A list, with most memory first, of _pid_ and, where known, _user_, _command_, _unit_,
+	_container_ (the short id), _mem_bytes_, _busy_percent_ (of its busiest
+	engine), _compute_ (false if it only draws) and its _instances_. A DRM client that several descriptors or processes share is counted
 	once. Inside a container, ROCm and older NVIDIA drivers give the host's pids.
 
 *processes_hidden*

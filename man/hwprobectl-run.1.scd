@@ -2,38 +2,42 @@ hwprobectl-run(1)
 
 # NAME
 
-hwprobectl run, hwprobectl env - start a command on devices that no other has
+hwprobectl run, hwprobectl env - start a command on devices that nobody else has
 
 # SYNOPSIS
 
-*hwprobectl run* [*--count* _N_] [*--wait*] [*--timeout* _SEC_] [_SELECTOR_] *--* _COMMAND_...++
+*hwprobectl run* [_OPTION_...] [_SELECTOR_] *--* _COMMAND_...++
 *hwprobectl env* [*--count* _N_] [_SELECTOR_]
 
 # DESCRIPTION
 
 *run* picks accelerators, claims them, sets the vendors' variables and becomes
-the command, which keeps its process id, descriptors and signals. Until the
-command ends, no other *run* gets those devices. It needs no daemon and no root.
+the command, which keeps its process id, descriptors and signals. It needs no
+daemon and no root. *env* prints the same variables as _NAME_=_value_ lines, or
+with *--json* as an object. It claims nothing, and names taken devices last.
 
-*env* prints the same variables as _NAME_=_value_ lines, or with *--json* as an
-object. It claims nothing, and names claimed devices only if too few others
-match.
-
-A _SELECTOR_ is as in *hwprobe-conditions*(7). Without one any accelerator will
-do, an NPU or an integrated GPU too, so name the API that the command needs.
+A _SELECTOR_ is as in *hwprobe-conditions*(7). Without one an NPU or an integrated
+GPU will do too, so name the API that the command needs. Each MIG instance and AMD
+partition is a device of its own.
 
 # OPTIONS
 
 *--count* _N_
 	This many devices, from 1 to 1024. The default is 1.
 
-*--wait*
-	If too few match or are free, say so once and wait, also for a card that is
-	not there yet. Nothing is held meanwhile, so two jobs cannot deadlock. There
-	is no queue: small jobs can keep overtaking a large one.
+*--mem* _SIZE_
+	Claim only this much of each, and tell the command in *HWPROBE_MEM_BYTES*. Such
+	claims share a device while they, and what others use, fit. Memory that no
+	visible process owns counts as a claim's if it came into use after that claim.
 
-*--timeout* _SEC_
-	As *--wait*, but give up after this long. It does not limit the command.
+*--wait*, *--timeout* _SEC_
+	Join the queue if too few match or are free, also for a card that is not there
+	yet. The second gives up after that long, and does not limit the command.
+
+*--bind*
+	Keep the command to those of the caller's CPUs that are near its devices, and
+	prefer their memory. It does nothing where that is unknown or leaves no CPU.
+	With several NUMA nodes to a socket, few may be left for data loaders.
 
 *--machine*
 	Disregard this process's variables and its access to the nodes.
@@ -44,17 +48,35 @@ do, an NPU or an integrated GPU too, so name the API that the command needs.
 
 # WHICH DEVICES
 
-Those that match, have not failed, can be opened by this process through their
-main API, and are not ruled out by a variable in the table below.
+Those that match, have not failed, can be opened through their main API, and are
+not ruled out by a variable below.
 
-Each device is read first. One that is lost is never taken, and one that does not
-answer in time only if there is no other. Before those come NPUs and small
-integrated or virtual GPUs; *!gpu_integrated* rules such a GPU out. Otherwise most
-free memory comes first. A device with no reading counts with its size, and a
-degraded one with half of what is free. For
-several, those compete that have at least half as much free as the last of the best _N_.
-Of these, devices of one vendor are preferred, then those linked by NVLink or
-xGMI, then those on one NUMA node.
+A device is *taken* if it is claimed, or if compute jobs that *run* did not start
+have a tenth of its memory or half of its time. Compositors and browsers do not
+count, and what only draws on a desktop's card counts from a quarter of its memory.
+Where processes cannot be seen, a card without a display goes by its totals. *run*
+picks no taken device, except that *--mem*, or a term on *free* or *busy*, shares one
+with such jobs. Only *--mem* shares with a claim, and only with another such.
+
+*run*, *env* and *advise* have one order. Last come devices that do not answer,
+before them taken ones, and before those NPUs and small integrated GPUs. Then health
+comes before speed, and speed before spare memory. Speed is estimated from the
+architecture and the number of compute units, or else from the size.
+
+For several, those compete that have half the speed and room of the _N_th best.
+Devices of one vendor are preferred, then the group with most direct NVLink or xGMI
+links, then the nearest on PCIe, then one NUMA node. Among more than 16 that is a
+search, and may miss the best.
+
+# THE QUEUE
+
+Waiters are served in order of arrival, and hold nothing meanwhile. A later job,
+waiting or not, goes first only with devices that no earlier one could use. A
+stopped waiter keeps its place and holds nobody up; one that is frozen, or stopped in
+another container, is passed over after 15 s. *hwprobectl-ps*(1) shows the queue.
+
+A *run* inside another sees only devices that are claimed already, and fails, even
+with *--wait*.
 
 # VARIABLES
 
@@ -63,7 +85,7 @@ xGMI, then those on one NUMA node.
 [[ NVIDIA
 :[ *CUDA_VISIBLE_DEVICES*, *CUDA_DEVICE_ORDER*, and those of PRIME offload
 |  AMD
-:  *ROCR_VISIBLE_DEVICES*, and *HIP_VISIBLE_DEVICES* counting from 0
+:  *ROCR_VISIBLE_DEVICES*; *HIP_VISIBLE_DEVICES*, from 0; *HSA_OVERRIDE_GFX_VERSION* if all need it and the caller has none
 |  Intel GPUs
 :  *ZE_AFFINITY_MASK*, and two that fix its numbering
 |  Mesa
@@ -73,43 +95,35 @@ xGMI, then those on one NUMA node.
 |  Gaudi
 :  *HABANA_VISIBLE_MODULES*, if the driver has _module_id_ in sysfs
 
-Other families get *HWPROBE_DEVICES* alone, and nothing confines the command.
+Nothing confines the command on other families. No variable names network cards:
+NCCL picks the nearest itself, and ranks must not get different lists.
 
-Devices go by UUID where they have one of their own, and else by their index among those that
-this process can open, which in a container is not the host's. CUDA, ROCm and
-Level Zero are shown no GPU if none of theirs was picked; Vulkan and OpenGL still
-see all. On AMD, an inherited *CUDA_VISIBLE_DEVICES* or *GPU_DEVICE_ORDINAL* is
-replaced too.
+Indexes count what this process can open, which in a container is not the host's.
+NVIDIA cards go by index, since vLLM up to 0.22 and DeepSpeed take no UUID; but by
+UUID where MIG is on, or a card before them is failing or ignored. AMD's go by UUID
+where they have their own.
 
-A partitioned AMD card is one device, and the command gets all the partitions
-that the caller had. So is a card in MIG mode, of which CUDA uses one instance;
-but if the caller's variable names an instance, that is what is passed on and
-claimed.
+CUDA, ROCm and Level Zero are shown no GPU if none of theirs was picked; Vulkan and
+OpenGL still see all. *HIP_VISIBLE_DEVICES* is kept equal to *CUDA_VISIBLE_DEVICES*
+for Ray, except for an AMD card beside NVIDIA's. An inherited *GPU_DEVICE_ORDINAL*,
+or *ONEAPI_DEVICE_SELECTOR* with numbers, is replaced.
 
-With NVIDIA cards of different models, an inherited index is only a guess at a
-card unless *CUDA_DEVICE_ORDER* is _PCI_BUS_ID_. An inherited *ZE_AFFINITY_MASK*
-is read as numbering cards, not tiles.
-
-All of this follows the runtimes' source and manuals, and was not checked on
+With unlike NVIDIA cards, an inherited index is a guess unless *CUDA_DEVICE_ORDER*
+is _PCI_BUS_ID_. An inherited *ZE_AFFINITY_MASK* is read as numbering cards, not
+tiles. All this follows the runtimes' source and manuals, and was not checked on
 hardware.
 
 # CLAIMS
 
-Claims are *advisory*. They bind only other *run* commands: any program can still
-open the device, and any user can hold claims for ever. To avoid cards that
-others use without a claim, select by *free* or *busy*.
+Claims are *advisory*: any program can still open the device or use more than it
+claimed, and any user can hold claims for ever.
 
-A claim is a lock on _/dev_, or on the folder of *--root*, and leaves no file. It
-holds between all users and containers that share that folder; a container with a
-_/dev_ of its own has its own claims.
+Claims and the queue are locks on _/dev_, or on the folder of *--root*, and leave no
+file. They hold between all users and containers that share that folder.
 
 A small process, _hwprobe-claim_, keeps the lock until the command's own process
-ends, however it does. The command may close its descriptors, and children that
-outlive it keep nothing, so a command should not put itself in the background.
-Killing that process with SIGKILL ends the claim early.
-
-A *run* inside another sees only devices that are claimed already, and fails,
-even with *--wait*.
+ends, however it does. Children that outlive the command keep nothing, so it should
+not put itself in the background. SIGKILL to _hwprobe-claim_ ends the claim early.
 
 # EXIT STATUS
 
@@ -120,13 +134,13 @@ found. The verb *env* exits 0 or 125.
 # EXAMPLES
 
 ```
-hwprobectl run --wait --count 2 'cuda free>=20G' -- python train.py
+hwprobectl run --wait --count 2 cuda -- python train.py
 for seed in 1 2 3 4 5 6; do
-    hwprobectl run --wait cuda,rocm -- ./trial $seed &
+    hwprobectl run --wait --mem 8G cuda,rocm -- ./trial $seed &
 done; wait
 env $(hwprobectl env 'rocm mem>=16G') ./serve
 ```
 
 # SEE ALSO
 
-*hwprobectl*(1), *hwprobe-conditions*(7), *hwprobectl-readings*(1)
+*hwprobectl*(1), *hwprobe-conditions*(7), *hwprobectl-ps*(1)

@@ -2,7 +2,7 @@ hwprobectl-top(1)
 
 # NAME
 
-hwprobectl-top - a live view of every accelerator and who is using it
+hwprobectl-top - a live screen of the accelerators and their jobs
 
 # SYNOPSIS
 
@@ -10,15 +10,16 @@ hwprobectl-top - a live view of every accelerator and who is using it
 
 # DESCRIPTION
 
-Shows for each accelerator its verdict, bars and a history of its load and
-memory, its heat and power, and why it is throttled. Below are the processes,
-with most memory first. Eight devices fit 80 by 24; with more room the histories
-become charts. It follows hotplug and the size of the terminal.
+Each accelerator and instance has a row: its index as the vendor's tool counts,
+whose it is or _free_ if *run* would take it, and its load, memory, heat and power.
+From 140 columns it also has clocks, fan, link and address. Below are the findings,
+charts where there is room, and then each process, claim and waiter as in
+*hwprobectl-ps*(1), with its CPU and RAM. Sizes are in MiB, and work in selectors
+as shown.
 
-The values are those of *hwprobectl-readings*(1), which also tells why an idle
-device may read _resting_. A new process shows in the next sample. One that
-opens a device long after it started can take a minute for each thousand
-processes on the machine.
+The values are those of *hwprobectl-readings*(1). A process that opens a device
+long after it started can take a minute to show, for each thousand processes on the
+machine.
 
 When standard output is no terminal, it prints each sample as *readings* does;
 with *--json*, as one line.
@@ -33,16 +34,16 @@ with *--json*, as one line.
 
 # KEYS
 
-*q* quits. *j*, *k* and the arrow keys scroll.
+*?* lists them. *j*, *k* and the arrows scroll and mark a process. *s* sorts and
+*r* reverses, */* filters, *u* shows only your own, and *q* quits. *x* sends the
+marked process a signal after a question that names it, through a pidfd where the
+kernel has them, so that a reused pid is safe.
 
 # ENVIRONMENT
 
-*NO_COLOR*
-	If it is set and not empty, there is no colour.
-
-Outside a UTF-8 locale, bars are drawn in ASCII. The screen needs
-_libncursesw.so.6_, which no other verb loads.
+*NO_COLOR* turns colour off. Outside a UTF-8 locale, bars are drawn in ASCII. The
+screen needs _libncursesw.so.6_, which no other verb loads.
 
 # SEE ALSO
 
-*hwprobectl*(1), *hwprobectl-readings*(1)
+*hwprobectl*(1), *hwprobectl-ps*(1), *hwprobectl-readings*(1)

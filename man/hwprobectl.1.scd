@@ -104,8 +104,11 @@ hide.
 	Each accelerator's load, memory, power and processes. See
 	*hwprobectl-readings*(1).
 
+*ps* [_SELECTOR_]
+	Who uses, claims and waits for each. See *hwprobectl-ps*(1).
+
 *top* [_SELECTOR_] [*--interval* _SEC_] [*--count* _N_]
-	The same, live. See *hwprobectl-top*(1).
+	A live screen of both. See *hwprobectl-top*(1).
 
 *record* *--output* _FILE_ *--* _COMMAND_...
 	A timeline of the hardware during a command. See *hwprobectl-record*(1).
@@ -117,7 +120,7 @@ hide.
 	*hwprobectl-advise*(1).
 
 *run* [_SELECTOR_] *--* _COMMAND_...
-	Start a command on devices that no other *run* has. See *hwprobectl-run*(1).
+	Start a command on devices that nobody else has. See *hwprobectl-run*(1).
 
 *env* [_SELECTOR_]
 	The variables that *run* would set. See *hwprobectl-run*(1).

@@ -127,9 +127,19 @@ libsystemd is loaded when the bus is first used. Without it, or when built with
 	The device, build, dtype, threads and memory that a server should start with;
 	see *hwprobectl-advise*(1).
 
-*hwprobe_advise_for*
-	The same among the devices with room for _need_bytes_, or -ENOSPC if nothing
-	has it. The flag *HWPROBE_ADVISE_MACHINE* leaves out the caller's limits.
+*hwprobe_advise_for*, *hwprobe_parse_size*
+	The same for a model of _need_bytes_, which the second makes of a text such as
+	"20G". If nothing has room it gives -ENOSPC, unless the flag is
+	*HWPROBE_ADVISE_EVEN_IF_NONE*. *HWPROBE_ADVISE_MACHINE* leaves out the caller's limits.
+
+*hwprobe_get_jobs*
+	A record whose key _jobs_ lists them, as in *hwprobectl-ps*(1).
+
+*hwprobe_get_runtime_devices*
+	A record whose key _accelerators_ lists them as this process's "cuda", "rocm" or
+	"xpu" numbers them. An instance is its card with _instance_id_, and a card that
+	is counted but ignored has an empty _id_. _order_is_guess_ is true for unlike
+	NVIDIA cards, unless *CUDA_DEVICE_ORDER* is _PCI_BUS_ID_.
 
 ## Records
 

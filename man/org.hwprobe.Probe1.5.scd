@@ -272,6 +272,12 @@ The first six are always present. The others are left out when unknown.
 *partition_mem_bytes*
 	On a partitioned card, the most that one process can have.
 
+*instances*
+	Its MIG instances or partitions, each with *id* (the card's, a slash and its
+	*index* in the card), *mem_bytes*, and where known *uuid*, *compute_units* and
+	*nodes*. Those of one *gpu_instance* share their memory. The caller's profile has
+	only those that it can open, and _hidden_by_ on any that a variable hides.
+
 *compute_units*, *target*, *dtypes*
 	SMs or CUs; such as sm_90 or gfx1151; and the native ones among fp32, tf32,
 	fp16, bf16, fp8, fp4 and int8.

@@ -5,6 +5,8 @@ worker_sources = files(
   'nvml.c',
   'nvml_counters.c',
   'nvml_load.c',
+  'nvml_mig.c',
+  'nvml_processes.c',
   'thread.c',
   'xdna.c',
   'xpu_smi.c',

@@ -239,32 +239,6 @@ static int read_facts(struct query *query, void *gpu)
     return status;
 }
 
-/* An administrator can change these at any time, and nothing announces it. */
-static void read_mig(struct query *query, void *gpu)
-{
-    unsigned current = 0, pending = 0, slots = 0, instances = 0;
-    unsigned long long largest = 0;
-
-    if (NVML(DeviceGetMigMode, gpu, &current, &pending) != SUCCESS)
-        return;
-    query_set(query, METRIC_MIG_ENABLED, current != 0);
-    if (!current || NVML(DeviceGetMaxMigDeviceCount, gpu, &slots) != SUCCESS)
-        return;
-
-    for (unsigned i = 0; i < slots && i < MOST_MIG_INSTANCES; i++) {
-        struct nvml_memory memory = { 0 };
-        void *instance = NULL;
-
-        if (NVML(DeviceGetMigDeviceHandleByIndex, gpu, i, &instance) != SUCCESS)
-            continue;
-        instances++;
-        if (NVML(DeviceGetMemoryInfo, instance, &memory) == SUCCESS)
-            largest = MAX(largest, memory.total);
-    }
-    query_set(query, METRIC_MIG_INSTANCES, instances);
-    query_set(query, METRIC_MIG_MEM_SIZE, largest);
-}
-
 static void read_slowdown(struct query *query, void *gpu)
 {
     unsigned long long reasons = 0;
@@ -313,7 +287,7 @@ static int read_groups(struct query *query, void *gpu)
     int status = groups & GROUP_FACTS ? if_fatal(read_facts(query, gpu)) : SUCCESS;
 
     if (groups & (GROUP_FACTS | GROUP_COUNTERS)) {
-        read_mig(query, gpu);
+        nvml_read_mig(query, gpu);
         NVML_SET(query, METRIC_COMPUTE_MODE, 1, DeviceGetComputeMode, gpu);
         nvml_read_fabric(query, gpu);
     }

@@ -25,6 +25,35 @@ extern struct nvml_functions {
 
 enum { MOST_MIG_INSTANCES = 64 };
 
+struct mig_instance {
+    void *handle;
+    unsigned index;
+    int64_t gpu_instance; /* those of one share its memory; -1 if it is unknown */
+};
+
+/* nvml_mig.c: how many instances it has listed, or else one of these. */
+enum { MIG_IS_OFF = -1, MIG_IS_UNKNOWN = -2 };
+int nvml_list_instances(void *gpu, struct mig_instance instances[MOST_MIG_INSTANCES]);
+void nvml_read_mig(struct query *query, void *gpu);
+
+/* nvml_processes.c: the processes on a GPU. A zeroed one has none. */
+struct gpu_processes {
+    struct gpu_process {
+        unsigned pid;
+        int64_t bytes;    /* or -1 */
+        int64_t instance; /* its index, or -1 */
+        bool computes;    /* else it only draws */
+    } * items;
+    size_t count, computing;
+    bool known, refused;
+};
+
+void gpu_processes_clear(struct gpu_processes *all);
+
+/* Adds those of a GPU, or with an `instance` of 0 or more, of that MIG instance's handle. */
+void nvml_add_processes(void *handle, int64_t instance, struct gpu_processes *all);
+void nvml_list_processes(struct query *query, void *gpu, struct gpu_processes *all);
+
 /* nvml_load.c: GROUP_LOAD and GROUP_PROCESSES. Returns the status of the query for its memory. */
 int nvml_read_load(struct query *query, void *gpu);
 

@@ -1,14 +1,5 @@
 /* What NVML says of a GPU's present use. */
-#include "device/drm_usage.h"
 #include "worker/nvml.h"
-
-enum { MOST_PROCESSES = 1024, MOST_LOADS = 2048, LOAD_WINDOW_USEC = 1000000 };
-
-struct gpu_processes {
-    struct nvml_process items[MOST_PROCESSES];
-    unsigned count, computing;
-    bool known, refused;
-};
 
 static int get_memory(void *gpu, struct nvml_memory *memory)
 {
@@ -29,32 +20,6 @@ static void set_use(struct sample *sample, const struct nvml_memory *memory)
     sample_set(sample, METRIC_MEM_FREE, (int64_t)memory->free);
 }
 
-static bool is_listed(const struct gpu_processes *all, const struct nvml_process *like)
-{
-    for (unsigned i = 0; i < all->count; i++)
-        if (all->items[i].pid == like->pid && all->items[i].gpu_instance == like->gpu_instance)
-            return true;
-    return false;
-}
-
-/* A process that both computes and draws is in both lists, with the same memory. */
-static void add_processes(void *gpu, bool computing, struct gpu_processes *all)
-{
-    struct nvml_process items[MOST_PROCESSES];
-    unsigned count = MOST_PROCESSES;
-    int status = computing ? NVML(DeviceGetComputeRunningProcesses_v2, gpu, &count, items)
-                           : NVML(DeviceGetGraphicsRunningProcesses_v2, gpu, &count, items);
-
-    all->refused |= status == NO_PERMISSION || status == TOO_SMALL;
-    if (status != SUCCESS || count > MOST_PROCESSES)
-        return;
-    all->known = true;
-    all->computing += computing ? count : 0;
-    for (unsigned i = 0; i < count && all->count < MOST_PROCESSES; i++)
-        if (!is_listed(all, &items[i]))
-            all->items[all->count++] = items[i];
-}
-
 static void add_instance(json_object *instances, unsigned index, const struct nvml_memory *memory)
 {
     static const enum metric keys[] = { METRIC_INDEX, METRIC_MEM_SIZE, METRIC_MEM_USED,
@@ -71,29 +36,37 @@ static void add_instance(json_object *instances, unsigned index, const struct nv
         sample_write(&own, *metric, record);
 }
 
+static bool shares_memory_with_earlier(const struct mig_instance *instances, int at)
+{
+    for (int i = 0; i < at; i++)
+        if (instances[at].gpu_instance >= 0 &&
+            instances[i].gpu_instance == instances[at].gpu_instance)
+            return true;
+    return false;
+}
+
 /* A job gets one instance, so what is free is that of the roomiest. False if MIG is off. */
 static bool read_instances(struct query *query, void *gpu, struct gpu_processes *processes)
 {
+    struct mig_instance instances[MOST_MIG_INSTANCES];
+    int count = nvml_list_instances(gpu, instances);
     struct nvml_memory whole = { 0 };
-    unsigned enabled = 0, pending = 0, slots = 0;
 
-    if (NVML(DeviceGetMigMode, gpu, &enabled, &pending) != SUCCESS || !enabled)
+    if (count < 0)
         return false;
 
-    json_object *instances = json_object_new_array();
-    sample_set_list(&query->sample, METRIC_INSTANCES, instances);
-    NVML(DeviceGetMaxMigDeviceCount, gpu, &slots);
-    for (unsigned i = 0; i < slots && i < MOST_MIG_INSTANCES; i++) {
+    json_object *list = json_object_new_array();
+    sample_set_list(&query->sample, METRIC_INSTANCES, list);
+    for (int i = 0; i < count; i++) {
         struct nvml_memory memory = { 0 };
-        void *instance = NULL;
 
-        if (NVML(DeviceGetMigDeviceHandleByIndex, gpu, i, &instance) != SUCCESS ||
-            get_memory(instance, &memory) != SUCCESS)
+        if (get_memory(instances[i].handle, &memory) != SUCCESS)
             continue;
-        add_instance(instances, i, &memory);
-        whole = (struct nvml_memory){ whole.total + memory.total, MAX(whole.free, memory.free),
-                                      whole.used + memory.used };
-        add_processes(instance, true, processes);
+        add_instance(list, instances[i].index, &memory);
+        nvml_add_processes(instances[i].handle, instances[i].index, processes);
+        if (!shares_memory_with_earlier(instances, i))
+            whole = (struct nvml_memory){ whole.total + memory.total, MAX(whole.free, memory.free),
+                                          whole.used + memory.used };
     }
     set_use(&query->sample, &whole);
     return true;
@@ -104,41 +77,13 @@ static void set_shared_use(struct query *query, const struct gpu_processes *proc
 {
     unsigned long long used = 0;
 
-    for (unsigned i = 0; i < processes->count; i++) {
-        if (processes->items[i].bytes == UNKNOWN_BYTES)
+    for (size_t i = 0; i < processes->count; i++) {
+        if (processes->items[i].bytes < 0)
             return;
-        used += processes->items[i].bytes;
+        used += (unsigned long long)processes->items[i].bytes;
     }
     if (processes->known && !processes->refused)
         query_set(query, METRIC_MEM_USED, used);
-}
-
-/* One process may be in NVML's list several times, once for each MIG instance that it is on. */
-static void list_processes(struct query *query, void *gpu, const struct gpu_processes *processes)
-{
-    struct nvml_process_load loads[MOST_LOADS];
-    unsigned long long since = now_usec(CLOCK_REALTIME) - LOAD_WINDOW_USEC;
-    unsigned count = MOST_LOADS;
-    bool has_loads = processes->count &&
-                     NVML(DeviceGetProcessUtilization, gpu, loads, &count, since) == SUCCESS &&
-                     count <= MOST_LOADS;
-    json_object *list = json_object_new_array();
-
-    sample_set_list(&query->sample, METRIC_PROCESSES, list);
-    for (const struct nvml_process *item = processes->items;
-         item < processes->items + processes->count; item++) {
-        json_object *entry =
-            item->pid && item->pid <= INT32_MAX ? processes_entry(list, item->pid) : NULL;
-        struct nvml_process_load newest = { 0 };
-
-        for (unsigned j = 0; has_loads && j < count; j++)
-            if (loads[j].pid == item->pid && loads[j].usec >= newest.usec)
-                newest = loads[j];
-        if (entry && item->bytes <= MOST_BYTES)
-            doc_set_int(entry, "mem_bytes", doc_int(entry, "mem_bytes") + (int64_t)item->bytes);
-        if (entry && has_loads && newest.cores <= 100)
-            doc_set_int(entry, "busy_percent", newest.cores);
-    }
 }
 
 static void read_levels(struct query *query, void *gpu)
@@ -159,7 +104,7 @@ static void read_levels(struct query *query, void *gpu)
 
 int nvml_read_load(struct query *query, void *gpu)
 {
-    struct gpu_processes processes = { 0 };
+    cleanup(gpu_processes_clear) struct gpu_processes processes = { 0 };
     struct nvml_memory memory = { 0 };
     int status = SUCCESS;
 
@@ -167,8 +112,7 @@ int nvml_read_load(struct query *query, void *gpu)
         read_levels(query, gpu);
     if (!read_instances(query, gpu, &processes)) {
         status = get_memory(gpu, &memory);
-        add_processes(gpu, true, &processes);
-        add_processes(gpu, false, &processes);
+        nvml_add_processes(gpu, -1, &processes);
         if (status == SUCCESS)
             set_use(&query->sample, &memory);
         else if (status == NOT_SUPPORTED)
@@ -182,6 +126,6 @@ int nvml_read_load(struct query *query, void *gpu)
     if (!processes.refused)
         query_set(query, METRIC_PROCESS_COUNT, processes.count);
     if (query->groups & GROUP_PROCESSES)
-        list_processes(query, gpu, &processes);
+        nvml_list_processes(query, gpu, &processes);
     return status;
 }

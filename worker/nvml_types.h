@@ -36,7 +36,6 @@ enum {
 };
 
 #define NVML_VERSIONED(object, version) ((unsigned)sizeof(object) | (version) << 24)
-#define UNKNOWN_BYTES (~0ULL)
 
 struct nvml_temperature {
     unsigned version;
@@ -52,6 +51,12 @@ struct nvml_memory {
 struct nvml_memory_v2 {
     unsigned version;
     unsigned long long total, reserved, free, used;
+};
+
+/* Of a MIG instance. */
+struct nvml_attributes {
+    unsigned multiprocessors, other_counts[7];
+    unsigned long long megabytes;
 };
 
 struct nvml_utilization {
@@ -152,6 +157,9 @@ struct health_fabric_v3 {
     X(DeviceGetMigMode, void *, unsigned *, unsigned *) \
     X(DeviceGetMaxMigDeviceCount, void *, unsigned *) \
     X(DeviceGetMigDeviceHandleByIndex, void *, unsigned, void *) \
+    X(DeviceGetGpuInstanceId, void *, unsigned *) \
+    X(DeviceGetComputeInstanceId, void *, unsigned *) \
+    X(DeviceGetAttributes_v2, void *, void *) \
     X(DeviceGetMemoryInfo, void *, void *) \
     X(DeviceGetMemoryInfo_v2, void *, void *) \
     X(DeviceGetTemperature, void *, unsigned, unsigned *) \

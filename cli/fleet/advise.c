@@ -29,21 +29,24 @@ static void print_word(json_object *advice, const char *key)
         print_line(advice, key, doc_get(advice, key) ? doc_string(advice, key) : "none");
 }
 
-static void print_settings(json_object *advice, const char *indent)
+static void print_list(json_object *advice, const char *key, const char *indent)
 {
-    DOC_FOREACH (setting, doc_get(advice, "env"))
-        printf("%s%s\n", indent, json_object_get_string(setting));
+    DOC_FOREACH (item, doc_get(advice, key))
+        printf("%s%s\n", indent, json_object_get_string(item));
 }
 
 static void print_all(json_object *advice, const char *cpus)
 {
     print_word(advice, "device");
+    print_word(advice, "fit");
+    if (doc_length(doc_get(advice, "device_ids")) > 1)
+        print_list(advice, "device_ids", TEXT("%*s", NAME_WIDTH, ""));
     print_word(advice, "backend");
     print_word(advice, "torch_wheel");
     print_word(advice, "cuda_max");
     if (doc_length(doc_get(advice, "env"))) {
         print_line(advice, "env", "");
-        print_settings(advice, TEXT("%*s", NAME_WIDTH, ""));
+        print_list(advice, "env", TEXT("%*s", NAME_WIDTH, ""));
     }
     print_word(advice, "dtype");
     print_line(advice, "threads", json_object_get_string(doc_get(advice, "threads")));
@@ -69,8 +72,8 @@ static int print_key(struct cli *cli, json_object *advice, const char *key, cons
                         *why ? ": " : "; see: ", *why ? why : "hwprobectl advise");
     if (cli->json)
         return cli_print_json(cli, value);
-    if (streq(key, "env"))
-        print_settings(advice, "");
+    if (text_has_word("env device_ids", key))
+        print_list(advice, key, "");
     else
         puts(streq(key, "cpus") ? cpus : json_object_get_string(value));
     return EXIT_SUCCESS;
@@ -78,8 +81,9 @@ static int print_key(struct cli *cli, json_object *advice, const char *key, cons
 
 static int run(struct cli *cli)
 {
-    static const char keys[] = "device device_id api backend torch_wheel cuda_max env hint dtype "
-                               "threads cpus memory_bytes memory_free_bytes ram_bytes";
+    static const char keys[] =
+        "device device_id device_ids fit api backend torch_wheel cuda_max env hint dtype "
+        "threads cpus memory_bytes memory_free_bytes ram_bytes";
     cleanup(doc_freep) json_object *machine = NULL, *advice = NULL;
     hwprobe_record *record = NULL;
     const char *key = cli->arguments.count ? cli->arguments.items[0] : NULL;
@@ -88,13 +92,17 @@ static int run(struct cli *cli)
 
     if (key && !text_has_word(keys, key))
         return cli_misuse(cli, "advise has no key \"%s\"; it has: %s", key, keys);
-    if (need && (parse_size(need, &need_bytes) < 0 || need_bytes < 0))
-        return cli_misuse(cli, "--need takes a size such as 20G or 7.5GiB, not \"%s\"", need);
+    if (need && hwprobe_parse_size(cli->context, need, &need_bytes) < 0)
+        return cli_misuse(cli, "--need: %s", hwprobe_message(cli->context));
+    if (!need_bytes && key && text_has_word("fit device_ids", key))
+        return cli_misuse(cli, "%s is about a model, so give its size, as in: --need 20G", key);
 
     int r = cli_get_profile(cli, &machine);
     r = r
             ?: hwprobe_advise_for(cli->context, (hwprobe_record *)machine, need_bytes,
-                                  cli->machine ? HWPROBE_ADVISE_MACHINE : 0, &record);
+                                  HWPROBE_ADVISE_EVEN_IF_NONE |
+                                      (cli->machine ? HWPROBE_ADVISE_MACHINE : 0),
+                                  &record);
     if (r < 0)
         return cli_error(cli, r);
     advice = record_doc(record);
@@ -103,12 +111,17 @@ static int run(struct cli *cli)
     cleanup(freep) char *cpus = cpuset_format(&set);
     if (!cpus)
         return cli_error(cli, -ENOMEM);
-    if (key)
-        return print_key(cli, advice, key, cpus);
-    if (cli->json)
-        return cli_print_json(cli, advice);
-    print_all(advice, cpus);
-    return EXIT_SUCCESS;
+
+    /* A script that asks only for a device must not be handed the CPU for what does not fit it. */
+    bool fits = !doc_is(advice, "fit", "none");
+    int status = EXIT_SUCCESS;
+    if (key && (fits || text_has_word("fit backend torch_wheel", key)))
+        status = print_key(cli, advice, key, cpus);
+    else if (!key && cli->json)
+        status = cli_print_json(cli, advice);
+    else if (!key)
+        print_all(advice, cpus);
+    return fits ? status : cli_fail(cli, "%s", doc_string(advice, "fit_why"));
 }
 
 const struct verb verb_advise = {

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "model/classify.h"
+#include "model/instances.h"
 #include "util/text.h"
 
 /*
@@ -75,16 +76,19 @@ static int add_entry(json_object *entries, const char *name, json_object *nodes)
     return r ?: doc_append(entries, steal(entry));
 }
 
+/* A card has the nodes of all its partitions, since its own reaches only the first. */
 static int add_device(json_object *device, json_object *entries, json_object *all_nodes)
 {
     cleanup(doc_freep) json_object *nodes = json_object_new_array();
     char name[TEXT_SIZE];
+    int r = add_nodes(device, nodes) ?: add_nodes(device, all_nodes);
 
-    int r = add_nodes(device, nodes);
+    DOC_FOREACH (instance, accelerator_instances(device))
+        r = r ?: add_nodes(instance, nodes) ?: add_nodes(instance, all_nodes);
     if (r < 0 || !doc_length(nodes))
         return r;
     name_device(device, entries, name);
-    return add_entry(entries, name, nodes) ?: add_nodes(device, all_nodes);
+    return add_entry(entries, name, nodes);
 }
 
 int cdi_make_spec(json_object *profile, const char *class, json_object **ret_spec)
@@ -93,10 +97,14 @@ int cdi_make_spec(json_object *profile, const char *class, json_object **ret_spe
     cleanup(doc_freep) json_object *all_nodes = json_object_new_array(), *spec = NULL;
     int r = 0;
 
-    DOC_FOREACH (device, profile_devices(profile))
-        if (accelerator_is_usable(device) && streq(class_of(device), class) &&
-            nodes_are_enough(device))
-            keep_error(&r, add_device(device, entries, all_nodes));
+    DOC_FOREACH (device, profile_devices(profile)) {
+        if (!accelerator_is_usable(device) || !streq(class_of(device), class) ||
+            !nodes_are_enough(device))
+            continue;
+        keep_error(&r, add_device(device, entries, all_nodes));
+        DOC_FOREACH (instance, accelerator_instances(device))
+            keep_error(&r, add_device(instance, entries, all_nodes));
+    }
     if (r == 0 && doc_length(entries)) {
         spec = json_object_new_object();
         keep_error(&r, add_entry(entries, "all", all_nodes));

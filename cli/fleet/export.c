@@ -94,7 +94,8 @@ static int render(const struct exporter *exporter, json_object *profile, char **
     if (!out)
         return -ENOMEM;
     r = exporter->format->put(&(struct export){ profile, sensors, &exporter->cli->error, out,
-                                                doc_get(record_doc(sample), "readings") });
+                                                doc_get(record_doc(sample), "readings"),
+                                                .root_folder = cli_option(exporter->cli, "root") });
 
     bool failed = ferror(out);
     if (fclose(out) != 0 || failed)

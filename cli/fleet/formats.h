@@ -10,8 +10,9 @@ struct export
     json_object *profile;
     json_object *sensors; /* for the formats that ask for them */
     struct error *error;
-    FILE *out;             /* the caller checks it for errors */
-    json_object *readings; /* with the sensors; NULL if they could not be taken */
+    FILE *out;               /* the caller checks it for errors */
+    json_object *readings;   /* with the sensors; NULL if they could not be taken */
+    const char *root_folder; /* of --root, or NULL */
 };
 
 static inline int export_put_and_free(const struct export *export, char *text_to_free)

@@ -4,6 +4,8 @@
 
 #include "cli/fleet/formats.h"
 #include "model/classify.h"
+#include "model/instances.h"
+#include "runtimes/visible.h"
 #include "util/text.h"
 
 enum { WORD_SIZE = 64 };
@@ -33,13 +35,8 @@ static const char *name_of(json_object *device)
 
 #define TYPE_OF(device) type_of((char[WORD_SIZE]){ 0 }, device)
 
-/* In gpu:TYPE:COUNT a type that starts with a digit could pass for the count. */
-static const char *type_of(char type[WORD_SIZE], json_object *device)
-{
-    if (!isalpha((unsigned char)*make_word(type, doc_string(device, "name"))))
-        make_word(type, TEXT("%s %s", name_of(device), type));
-    return type;
-}
+/* The type of a line that only keeps a GPU's number. */
+#define PLACEHOLDER "not_for_jobs"
 
 /* The device's own node comes before those that it shares. */
 static const char *file_of(json_object *device)
@@ -58,20 +55,35 @@ static bool is_plain_node(const char *path)
 
 static const char *why_left_out(json_object *device)
 {
+
     if (!accelerator_is_usable(device))
         return "it is not usable";
     /* Its line would have the wrong flag, or a node that all the cards share. */
     if (accelerator_is_gpu(device) && doc_get(device, "reason") &&
         !accelerator_has_api(device, "cuda") && !accelerator_has_api(device, "rocm"))
         return "it is not ready to compute";
-    if (doc_bool(device, "mig_enabled"))
-        return "its MIG instances need AutoDetect=nvml";
+    if (doc_bool(device, "mig_enabled") && !doc_get(device, "gpu_instance"))
+        return "NVML did not describe its MIG instances";
     if (!is_plain_node(file_of(device)) || streq(file_of(device), "/dev/dxg"))
         return "it has no device node of its own";
     /* A job that asks for any GPU must not get the one that only drives a screen. */
     if (accelerator_is_small_gpu(device))
         return "it is a small integrated or virtual GPU";
     return NULL;
+}
+
+/* In gpu:TYPE:COUNT a type that starts with a digit could pass for the count. */
+static const char *type_of(char type[WORD_SIZE], json_object *device)
+{
+    const char *name = doc_string(device, "name");
+
+    if (why_left_out(device))
+        return PLACEHOLDER;
+    if (!isalpha((unsigned char)*make_word(type, name)))
+        make_word(type, TEXT("%s %s", name_of(device), type));
+    if (part_is_instance(device))
+        make_word(type, TEXT("%.48s %lldgb", type, (doc_int(device, "mem_bytes") + GIB / 2) / GIB));
+    return type;
 }
 
 /*
@@ -102,7 +114,14 @@ static void put_cores(FILE *out, json_object *profile, json_object *device)
                 (socket + 1) * (cores / sockets) - 1);
 }
 
-/* The profile says who is linked, not how many times. */
+/* Where the number of links is unknown, a peer has one. */
+static int count_links(json_object *device, json_object *other)
+{
+    json_object *links = doc_get(doc_get(device, "peer_links"), part_card_id(other));
+
+    return links ? json_object_get_int(links) : doc_lists(device, "peers", part_card_id(other));
+}
+
 static void put_links(FILE *out, json_object *devices, json_object *device)
 {
     const char *separator = " Links=";
@@ -110,8 +129,7 @@ static void put_links(FILE *out, json_object *devices, json_object *device)
     DOC_FOREACH (other, devices) {
         if (!accelerator_is_gpu(other))
             continue;
-        fprintf(out, "%s%d", separator,
-                other == device ? -1 : doc_lists(device, "peers", record_id(other)));
+        fprintf(out, "%s%d", separator, other == device ? -1 : count_links(device, other));
         separator = ",";
     }
 }
@@ -125,6 +143,19 @@ static const char *flag_of(json_object *device)
                                                   : "no_gpu_env";
 }
 
+/* A MIG instance is its card's node together with two capabilities. */
+static void put_files(FILE *out, json_object *device)
+{
+    if (!doc_get(device, "gpu_instance")) {
+        fprintf(out, " File=%s", file_of(device));
+        return;
+    }
+    DOC_FOREACH (node, doc_get(device, "nodes"))
+        if (is_plain_node(json_object_get_string(node)))
+            fprintf(out, "%s%s",
+                    node_index ? "," : " MultipleFiles=", json_object_get_string(node));
+}
+
 static void put_devices(FILE *out, json_object *profile, json_object *devices)
 {
     bool linked = false;
@@ -132,7 +163,8 @@ static void put_devices(FILE *out, json_object *profile, json_object *devices)
     DOC_FOREACH (device, devices)
         linked |= doc_length(doc_get(device, "peers")) > 0;
     DOC_FOREACH (device, devices) {
-        fprintf(out, "Name=%s Type=%s File=%s", name_of(device), TYPE_OF(device), file_of(device));
+        fprintf(out, "Name=%s Type=%s", name_of(device), TYPE_OF(device));
+        put_files(out, device);
         put_cores(out, profile, device);
         if (linked && accelerator_is_gpu(device))
             put_links(out, devices, device);
@@ -165,26 +197,108 @@ static int put_slurm_conf(FILE *out, json_object *devices)
     return 0;
 }
 
-/* The profile is in the order of the bus, by which Slurm numbers devices too. */
-int export_gres(const struct export *export)
+/* For a GPU that the runtime counts, though it is not a usable one of the profile. */
+static json_object *new_placeholder(const char *api, const char *node)
 {
-    cleanup(doc_freep) json_object *devices = json_object_new_array();
+    json_object *device = json_object_new_object();
+
+    doc_set_string(device, "kind", "gpu_discrete");
+
+    doc_set(device, "apis", doc_new_words(api));
+    doc_set(device, "nodes", doc_new_words(node));
+    return device;
+}
+
+/*
+ * Slurm gives a job the place of its line among the GPUs' lines. So each device that the runtime
+ * counts before the last one for jobs has a line, and in the runtime's order.
+ */
+static int add_in_runtime_order(const struct visible *list, const char *api, json_object *lines)
+{
+    size_t kept = doc_length(lines);
     int r = 0;
 
-    DOC_FOREACH (device, profile_devices(export->profile)) {
-        const char *why = why_left_out(device), *reason = doc_string(device, "reason");
+    for (size_t i = 0; i < list->count; i++) {
+        const struct visible_device *item = &list->items[i];
+        cleanup(doc_freep) json_object *device =
+            item->device ? json_object_get(item->device) : new_placeholder(api, item->node);
+        cleanup(doc_freep) json_object *parts = accelerator_divide(device);
 
-        if (why)
-            fprintf(export->out, "# %s is left out: %s.%s%s\n", record_id(device), why,
-                    *reason ? " " : "", reason);
-        else
-            keep_error(&r, doc_append(devices, json_object_get(device)));
+        DOC_FOREACH (part, parts) {
+            if ((item->instance && !streq(record_id(part), record_id(item->instance))) ||
+                !is_plain_node(file_of(part)) || streq(file_of(part), "/dev/dxg"))
+                continue;
+            keep_error(&r, doc_append(lines, json_object_get(part)));
+            kept = why_left_out(part) ? kept : doc_length(lines);
+        }
     }
-    if (!doc_length(devices)) {
+    if (kept < doc_length(lines))
+        json_object_array_del_idx(lines, kept, doc_length(lines) - kept);
+    return r;
+}
+
+static void put_cautions(FILE *out, json_object *lines)
+{
+    json_object *first = doc_at(lines, 0);
+    bool has_placeholder = false, needs_cgroups = false, has_unlike_cuda = false;
+
+    DOC_FOREACH (line, lines) {
+        has_placeholder |= why_left_out(line) != NULL;
+        needs_cgroups |= doc_get(line, "gpu_instance") ||
+                         (accelerator_is_gpu(line) && !streq(flag_of(line), flag_of(first)));
+        has_unlike_cuda |=
+            accelerator_has_api(line, "cuda") && !doc_is(line, "name", doc_string(first, "name"));
+    }
+    if (has_placeholder)
+        fputs("# A line of type " PLACEHOLDER
+              " keeps the numbers of the lines after it. Have jobs name\n"
+              "# their type, or take that GPU from its driver and export again.\n",
+              out);
+    if (needs_cgroups)
+        fputs("# MIG instances, and GPUs of a second vendor, need ConstrainDevices=yes in "
+              "cgroup.conf.\n",
+              out);
+    if (has_unlike_cuda)
+        fputs("# The cards differ, so jobs need CUDA_DEVICE_ORDER=PCI_BUS_ID.\n", out);
+}
+
+static int list_lines(json_object *profile, struct root *root, json_object *lines)
+{
+    static const char *const apis[] = { "cuda", "rocm" };
+    int r = 0;
+
+    FOREACH (api, apis) {
+        cleanup(visible_clear) struct visible list = { 0 };
+
+        r = r ?: visible_list_counted(root, profile, *api, &list) ?: add_in_runtime_order(&list, *api, lines);
+    }
+    DOC_FOREACH (device, profile_devices(profile))
+        if (!why_left_out(device) && !accelerator_has_api(device, "cuda") &&
+            !accelerator_has_api(device, "rocm"))
+            keep_error(&r, doc_append(lines, json_object_get(device)));
+    return r;
+}
+
+int export_gres(const struct export *export)
+{
+    cleanup(doc_freep) json_object *lines = json_object_new_array();
+    cleanup(doc_freep) json_object *parts = accelerators_divide(profile_devices(export->profile));
+    cleanup(root_freep) struct root *root = NULL;
+
+    if (!profile_is_override(export->profile))
+        root_open(export->root_folder, &(struct error){ 0 }, &root);
+
+    int r = list_lines(export->profile, root, lines);
+    DOC_FOREACH (part, parts)
+        if (why_left_out(part))
+            fprintf(export->out, "# %s is left out: %s.%s%s\n", record_id(part), why_left_out(part),
+                    doc_get(part, "reason") ? " " : "", doc_string(part, "reason"));
+    if (!doc_length(lines)) {
         fputs("# This machine has no device for Slurm.\n", export->out);
         return r;
     }
-    keep_error(&r, put_slurm_conf(export->out, devices));
-    put_devices(export->out, export->profile, devices);
+    put_cautions(export->out, lines);
+    keep_error(&r, put_slurm_conf(export->out, lines));
+    put_devices(export->out, export->profile, lines);
     return r;
 }

@@ -50,3 +50,13 @@ void graph_chart(struct area area, const int16_t series[HISTORY_LENGTH], enum in
                      ink, line);
     }
 }
+
+void pen_put(struct pen *pen, int width, enum ink ink, const char *text)
+{
+    int room = MIN(abs(width), pen->end - pen->column);
+
+    if (room > 0)
+        terminal_put(pen->row, pen->column, room, ink,
+                     width < 0 ? TEXT("%*s", -width, text) : text);
+    pen->column += abs(width) + 1;
+}

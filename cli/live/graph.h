@@ -1,4 +1,4 @@
-/* Bars and charts of percentages, in eighths of a cell where the terminal has the characters. */
+/* What `top` is drawn with: rows of cells, and bars and charts in eighths of a cell. */
 #pragma once
 
 #include "cli/live/view.h"
@@ -13,3 +13,12 @@ void graph_bar(struct area area, int percent, enum ink ink);
 
 /* The newest part of a history's series, with the newest on the right. */
 void graph_chart(struct area area, const int16_t series[HISTORY_LENGTH], enum ink ink);
+
+/* A row of a table, filled from the left. */
+struct pen {
+    int row, column, end;
+};
+
+/* Takes `width` columns and a gap. With a negative one the text, which is ASCII, is set to the
+ * right. */
+void pen_put(struct pen *pen, int width, enum ink ink, const char *text);

@@ -5,15 +5,10 @@ static int run(struct cli *cli)
 {
     cleanup(view_clear) struct view view = { cli };
 
-    /* Only a selector can ask about health, whose counters are most of a scan. */
-    int r = (cli->arguments.count ? 0 : hwprobe_need_only(cli->context, "gpus readings"))
-                ?: view_load_profile(&view);
-    if (r < 0)
-        return cli_error(cli, r);
-    r = view_sample(&view);
-    cli_say_warnings(cli);
-    if (r < 0)
-        return r == -EINVAL ? cli_misuse(cli, "%s", cli_reason(cli, r)) : cli_error(cli, r);
+    int r = view_sample_once(&view);
+
+    if (r != EXIT_SUCCESS)
+        return r;
     if (cli->json)
         return cli_print_json(cli, view.readings);
     if (!doc_length(view.readings))

@@ -31,7 +31,10 @@ static void device_row(struct table *table, json_object *row)
     cell(table, PHRASE(words_power, reading));
     cell(table, PHRASE(words_number, reading, "clock_mhz", " MHz"));
     cell(table, PHRASE(words_fan, reading));
-    table_cell(table, INK_WARNING, PHRASE(words_state, reading));
+    char *state = PHRASE(words_state, reading);
+    if (doc_bool(reading, "claimed"))
+        text_append(state, TEXT_SIZE, ", ", "claimed");
+    table_cell(table, INK_WARNING, state);
     DOC_FOREACH (instance, doc_get(reading, "instances"))
         table_note(table, TEXT("instance %s: %s", PHRASE(words_number, instance, "index", ""),
                                PHRASE(words_memory, instance, instance)));
@@ -44,7 +47,9 @@ static void process_row(struct table *table, json_object *row)
     cell(table, record_id(doc_get(row, "device")));
     cell(table, PHRASE(words_number, process, "pid", ""));
     cell(table, PHRASE(words_number, process, "busy_percent", "%"));
-    cell(table, doc_get(process, "mem_bytes") ? FORMAT_SIZE(doc_int(process, "mem_bytes")) : "");
+    cell(table,
+         doc_get(process, "mem_bytes") ? PHRASE(words_size, doc_int(process, "mem_bytes")) : "");
+    cell(table, doc_string(process, "user"));
     cell(table, doc_string(process, "command"));
     cell(table, PHRASE(words_owner, process));
 }
@@ -67,7 +72,7 @@ int readings_print(json_object *readings, json_object *devices)
     table_print("ID BUSY MEMORY HEAT POWER CLOCK FAN STATE", rows, device_row);
     if (doc_length(processes)) {
         putchar('\n');
-        table_print("DEVICE PID BUSY MEMORY COMMAND UNIT", processes, process_row);
+        table_print("DEVICE PID BUSY MEMORY USER COMMAND UNIT", processes, process_row);
     }
     if (any_processes_hidden(readings))
         screen_paragraph(INK_DIM, 0, "(" HIDDEN_PROCESSES ")");

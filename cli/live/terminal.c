@@ -15,7 +15,7 @@
 #define FUNCTIONS(X) \
     X(newterm) X(endwin) X(cbreak) X(noecho) X(curs_set) X(keypad) X(nodelay) X(has_colors) \
     X(start_color) X(use_default_colors) X(init_pair) X(newwin) X(delwin) X(getmaxy) X(getmaxx) \
-    X(werase) X(wattrset) X(mvwaddnstr) X(wrefresh) X(wgetch)
+    X(werase) X(wattrset) X(mvwaddnstr) X(wrefresh) X(wgetch) X(set_escdelay)
 // clang-format on
 
 #define MEMBER(name) __typeof__(name) *name; // NOLINT(bugprone-macro-parentheses)
@@ -24,7 +24,7 @@ static struct {
 } curses;
 
 static WINDOW *window;
-static bool in_colour;
+static bool in_colour, highlights;
 
 static int load(struct error *error)
 {
@@ -61,6 +61,7 @@ int terminal_open(struct error *error)
                          getenv("TERM") ?: "");
     curses.cbreak();
     curses.noecho();
+    curses.set_escdelay(50);
     curses.curs_set(0);
     start_colours();
 
@@ -125,21 +126,30 @@ int terminal_put(int row, int column, int width, enum ink ink, const char *text)
         cells += abs(own);
         text += MAX(length, 1);
     }
-    curses.wattrset(window, (int)attributes_of(ink));
+    curses.wattrset(window, (int)(highlights ? A_REVERSE : attributes_of(ink)));
     if (size)
         curses.mvwaddnstr(window, row, column, fitting, (int)size);
     return cells;
 }
 
-enum terminal_key terminal_next_key(void)
+void terminal_highlight(bool is_on)
 {
+    highlights = is_on;
+}
+
+int terminal_next_key(void)
+{
+    static const int names[][2] = {
+        { ERR, PRESSED_NOTHING },         { KEY_UP, PRESSED_UP },
+        { KEY_DOWN, PRESSED_DOWN },       { KEY_LEFT, PRESSED_LEFT },
+        { KEY_RIGHT, PRESSED_RIGHT },     { KEY_PPAGE, PRESSED_PAGE_UP },
+        { KEY_NPAGE, PRESSED_PAGE_DOWN }, { KEY_BACKSPACE, PRESSED_BACKSPACE },
+        { 0x7f, PRESSED_BACKSPACE },      { '\b', PRESSED_BACKSPACE },
+    };
     int key = curses.wgetch(window);
 
-    if (key == 'q' || key == 'Q')
-        return PRESSED_QUIT;
-    if (key == KEY_UP || key == 'k')
-        return PRESSED_UP;
-    if (key == KEY_DOWN || key == 'j')
-        return PRESSED_DOWN;
-    return key == ERR ? PRESSED_NOTHING : PRESSED_OTHER;
+    FOREACH (name, names)
+        if (key == (*name)[0])
+            return (*name)[1];
+    return key > 0 && key < PRESSED_UP ? key : PRESSED_OTHER;
 }

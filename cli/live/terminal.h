@@ -3,7 +3,19 @@
 
 #include "cli/screen.h"
 
-enum terminal_key { PRESSED_NOTHING, PRESSED_QUIT, PRESSED_UP, PRESSED_DOWN, PRESSED_OTHER };
+/* A key is one of these, or else a byte. */
+enum {
+    PRESSED_NOTHING,
+    PRESSED_ESCAPE = 0x1b,
+    PRESSED_UP = 0x100,
+    PRESSED_DOWN,
+    PRESSED_LEFT,
+    PRESSED_RIGHT,
+    PRESSED_PAGE_UP,
+    PRESSED_PAGE_DOWN,
+    PRESSED_BACKSPACE,
+    PRESSED_OTHER,
+};
 
 struct terminal_size {
     int rows, columns;
@@ -23,5 +35,8 @@ void terminal_show(void);
  */
 int terminal_put(int row, int column, int width, enum ink ink, const char *text);
 
+/* Whether what is put from now on is in reverse video. */
+void terminal_highlight(bool is_on);
+
 /* It does not wait. A change of size counts as some other key. */
-enum terminal_key terminal_next_key(void);
+int terminal_next_key(void);

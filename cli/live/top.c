@@ -2,7 +2,7 @@
 #include <poll.h>
 #include <signal.h>
 
-#include "cli/live/draw.h"
+#include "cli/live/board.h"
 #include "cli/live/table.h"
 #include "cli/live/terminal.h"
 #include "cli/profile_watch.h"
@@ -18,7 +18,6 @@ struct top {
     struct profile_watch changes;
     uint64_t interval_usec, profile_usec;
     int64_t samples_left; /* below 0 for no end */
-    int scroll;
 };
 
 static void top_clear(struct top *top)
@@ -71,22 +70,20 @@ static void note_signal(int number)
 }
 
 /* Draws, and again after each key, until the next sample is due. False if it is time to end. */
-static bool show_until(struct top *top, uint64_t due)
+static bool show_until(struct board *board, uint64_t due)
 {
     struct pollfd keyboard = { isatty(STDIN_FILENO) ? STDIN_FILENO : -1, POLLIN };
 
     for (uint64_t now; !ending_signal;) {
-        draw_board(&top->view, &top->scroll);
+        board_draw(board);
         now = MIN(now_usec(CLOCK_MONOTONIC), due);
         if (poll(&keyboard, 1, (int)((due - now + USEC_PER_MSEC - 1) / USEC_PER_MSEC)) == 0)
             return true;
         if (keyboard.revents & (POLLHUP | POLLERR))
             return false;
-        for (enum terminal_key key; (key = terminal_next_key());) {
-            if (key == PRESSED_QUIT)
+        for (int key; (key = terminal_next_key());)
+            if (!board_press(board, key))
                 return false;
-            top->scroll += (key == PRESSED_DOWN) - (key == PRESSED_UP);
-        }
     }
     return false;
 }
@@ -94,6 +91,7 @@ static bool show_until(struct top *top, uint64_t due)
 static int show_samples(struct top *top)
 {
     static const int endings[] = { SIGINT, SIGTERM, SIGHUP };
+    cleanup(board_clear) struct board board = BOARD_INIT(&top->view);
 
     FOREACH (number, endings)
         sigaction(*number, &(struct sigaction){ .sa_handler = note_signal }, NULL);
@@ -101,8 +99,8 @@ static int show_samples(struct top *top)
     int r = terminal_open(&top->view.cli->error);
     if (r < 0)
         return r;
-    while (r == 0 && show_until(top, now_usec(CLOCK_MONOTONIC) + top->interval_usec) &&
-           top->samples_left)
+    while ((r = r ?: board_update(&board)) == 0 &&
+           show_until(&board, now_usec(CLOCK_MONOTONIC) + top->interval_usec) && top->samples_left)
         r = take_sample(top);
     terminal_close();
     if (ending_signal) {
@@ -145,7 +143,7 @@ static int run(struct cli *cli)
 const struct verb verb_top = {
     "top",
     "[SELECTOR] [--interval SEC] [--count N]",
-    "the same, live",
+    "a live screen of the accelerators and their jobs",
     run,
     "interval= count=",
     .most_arguments = SIZE_MAX,

@@ -33,16 +33,32 @@ static void push(int16_t *series, bool known, int64_t percent)
     series[HISTORY_LENGTH - 1] = (int16_t)(known ? MIN(MAX(percent, 0), 100) : UNKNOWN_PERCENT);
 }
 
+static void push_power(struct history *history, json_object *reading)
+{
+    int64_t power = doc_int(reading, "power_mw"), scale = doc_int(reading, "power_limit_mw");
+
+    if (!scale)
+        for (scale = MAX(history->power_scale_mw, 10000); scale < power;)
+            scale *= 2;
+    for (size_t i = 0; scale != history->power_scale_mw && i < HISTORY_LENGTH; i++)
+        if (history->power[i] != UNKNOWN_PERCENT)
+            history->power[i] =
+                (int16_t)MIN(history->power[i] * history->power_scale_mw / scale, 100);
+    history->power_scale_mw = scale;
+    push(history->power, doc_get(reading, "power_mw"), power * 100 / scale);
+}
+
 static void extend(const struct view *view, json_object *reading, struct history *history)
 {
     int64_t size = memory_size(reading, view_device(view, reading));
 
     TEXT_COPY(history->id, record_id(reading));
     for (size_t i = 0; i < HISTORY_LENGTH; i++)
-        history->load[i] = history->memory[i] = UNKNOWN_PERCENT;
+        history->load[i] = history->memory[i] = history->power[i] = UNKNOWN_PERCENT;
     for (size_t i = 0; i < doc_length(view->readings); i++)
         if (streq(view->histories[i].id, history->id))
             *history = view->histories[i];
+    push_power(history, reading);
     push(history->load, doc_get(reading, "busy_percent"), doc_int(reading, "busy_percent"));
     push(history->memory, size && doc_get(reading, "mem_used_bytes"),
          doc_int(reading, "mem_used_bytes") * 100 / MAX(size, 1));
@@ -85,4 +101,21 @@ int view_sample(struct view *view)
     return r
                ?: take_matches(view, selects ? &selector : NULL,
                                doc_get(record_doc(record), "readings"));
+}
+
+int view_sample_once(struct view *view)
+{
+    struct cli *cli = view->cli;
+
+    /* Only a selector can ask about health, whose counters are most of a scan. */
+    int r = (cli->arguments.count ? 0 : hwprobe_need_only(cli->context, "gpus readings"))
+                ?: view_load_profile(view);
+    if (r < 0)
+        return cli_error(cli, r);
+
+    r = view_sample(view);
+    cli_say_warnings(cli);
+    return r == -EINVAL ? cli_misuse(cli, "%s", cli_reason(cli, r))
+           : r < 0      ? cli_error(cli, r)
+                        : EXIT_SUCCESS;
 }

@@ -8,7 +8,8 @@ enum { HISTORY_LENGTH = 256, UNKNOWN_PERCENT = -1 };
 /* In percent, newest last. */
 struct history {
     char id[128];
-    int16_t load[HISTORY_LENGTH], memory[HISTORY_LENGTH];
+    int16_t load[HISTORY_LENGTH], memory[HISTORY_LENGTH], power[HISTORY_LENGTH];
+    int64_t power_scale_mw; /* its limit, or else a round figure above all that it has drawn */
 };
 
 struct view {
@@ -23,5 +24,8 @@ void view_clear(struct view *view);
 /* These return a negative errno, for cli_error. A bad selector is -EINVAL. */
 int view_load_profile(struct view *view);
 int view_sample(struct view *view);
+
+/* Both, for a verb that looks once. It says what failed, and returns the exit status. */
+int view_sample_once(struct view *view);
 
 json_object *view_device(const struct view *view, json_object *reading);

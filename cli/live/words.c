@@ -19,6 +19,11 @@ int64_t memory_size(json_object *reading, json_object *device)
     return size ? MAX(size, doc_int(reading, "mem_used_bytes")) : 0;
 }
 
+char *words_size(char *buffer, int64_t bytes)
+{
+    return text_format(buffer, TEXT_SIZE, "%" PRId64 "MiB", (int64_t)(bytes / MIB));
+}
+
 char *words_memory(char *buffer, json_object *reading, json_object *device)
 {
     int64_t used = doc_int(reading, "mem_used_bytes"), size = memory_size(reading, device);
@@ -26,11 +31,9 @@ char *words_memory(char *buffer, json_object *reading, json_object *device)
     if (!doc_get(reading, "mem_used_bytes"))
         return buffer;
     if (!size)
-        return format_size(buffer, TEXT_SIZE, used);
-    /* Rounded down, as every size is. */
-    int64_t used_tenths = used / 100000000, size_tenths = size / 100000000;
-    return text_format(buffer, TEXT_SIZE, "%.1f/%.1f GB", (double)used_tenths / 10,
-                       (double)size_tenths / 10);
+        return words_size(buffer, used);
+    return text_format(buffer, TEXT_SIZE, "%" PRId64 "/%s", (int64_t)(used / MIB),
+                       PHRASE(words_size, size));
 }
 
 char *words_heat(char *buffer, json_object *reading)

@@ -6,7 +6,11 @@
 /* The number under `key`, followed by `unit`: "64%" */
 char *words_number(char *buffer, json_object *record, const char *key, const char *unit);
 
-/* "41.2/150.7 GB", or "41.2 GB" of a device whose size is not known */
+/* "39291MiB": as nvidia-smi counts, and rounded down, so that it holds when typed into a selector
+ */
+char *words_size(char *buffer, int64_t bytes);
+
+/* "39291/143771MiB", or "39291MiB" of a device whose size is not known */
 char *words_memory(char *buffer, json_object *reading, json_object *device);
 
 /* "61 °C" */

@@ -7,15 +7,11 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#include "cli/run/doorbell.h"
+#include "host/process.h"
 #include "util/file.h"
 #include "util/number.h"
 #include "util/text.h"
-
-/* Readable once the process has ended, even if nobody has waited for it. */
-static int open_process(pid_t pid)
-{
-    return (int)syscall(SYS_pidfd_open, pid, 0);
-}
 
 /* A pipe that stayed open here would keep its reader waiting after the command had closed it. */
 static void close_all_but(int first, int second)
@@ -30,70 +26,93 @@ static void close_all_but(int first, int second)
             close((int)fd);
 }
 
-/* A grandchild in a session of its own, so that the command neither waits for it nor kills it. */
-static _Noreturn void detach_and_keep(int fd, int process)
+/* Or whoever kills waiters by their command line would kill this too. */
+static void take_own_name(void)
+{
+    static const char name[] = "hwprobe-claim";
+    cleanup(closep) int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    cleanup(freep) char *line = NULL;
+    size_t size = 0;
+
+    prctl(PR_SET_NAME, name);
+    if (fd >= 0 && file_read_fd(fd, SIZE_MAX / 2, &line, &size) == 0 && size &&
+        streq(line, program_invocation_name))
+        text_format(memset(program_invocation_name, 0, size), size, "%s", name);
+}
+
+/* In a session of its own, so that the command does not kill it with its group. */
+static int detach(struct lock_table *claim, int process)
 {
     sigset_t all;
 
+    /* It has a descriptor, and is opened anew when it is needed. */
+    root_free(steal(claim->live));
+
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL);
-    prctl(PR_SET_NAME, "hwprobe-claim");
-    close_all_but(fd, process);
-    if (setsid() < 0 || chdir("/") < 0)
-        _exit(errno);
+    take_own_name();
+    close_all_but(claim->fd, process);
+    return setsid() < 0 || chdir("/") < 0 ? errno : 0;
+}
 
-    pid_t holder = fork();
-    if (holder != 0)
-        _exit(holder < 0 ? errno : 0);
+static _Noreturn void keep(struct lock_table *claim, int process, const struct strv *names)
+{
     TEMP_FAILURE_RETRY(poll(&(struct pollfd){ process, POLLIN }, 1, -1));
+    lock_table_leave(claim);
+    doorbell_ring(claim, names);
     _exit(0);
 }
 
-int claim_holder_start(int fd)
+/* An orphan would come back as the command's child, and a shell's `wait` would never end. */
+static bool adopts_orphans(void)
 {
-    cleanup(closep) int process = open_process(getpid());
+    int is_subreaper = 0;
+
+    prctl(PR_GET_CHILD_SUBREAPER, &is_subreaper);
+    return getpid() == 1 || is_subreaper;
+}
+
+/* A child that sends no signal when it ends is not one that wait() knows of. */
+static int start_unseen_child(struct lock_table *claim, int process, const struct strv *names)
+{
+    long child = syscall(SYS_clone, 0, 0, 0, 0, 0);
+
+    if (child == 0) {
+        detach(claim, process);
+        keep(claim, process, names);
+    }
+    return child < 0 ? negative_errno() : 0;
+}
+
+static _Noreturn void start_grandchild(struct lock_table *claim, int process,
+                                       const struct strv *names)
+{
+    int problem = detach(claim, process);
+    pid_t holder = problem ? -1 : fork();
+
+    if (holder == 0)
+        keep(claim, process, names);
+    _exit(problem ?: holder < 0 ? errno : 0);
+}
+
+int claim_holder_start(struct lock_table *claim, const struct strv *names)
+{
+    cleanup(closep) int process = process_open(getpid());
     struct sigaction inherited;
     int status = 0;
 
     if (process < 0)
         return negative_errno();
+    if (adopts_orphans())
+        return start_unseen_child(claim, process, names);
     /* If it were ignored, there would be no status to wait for. */
     sigaction(SIGCHLD, &(struct sigaction){ .sa_handler = SIG_DFL }, &inherited);
 
     pid_t child = fork();
     if (child == 0)
-        detach_and_keep(fd, process);
+        start_grandchild(claim, process, names);
 
     int r = child < 0 || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0 ? negative_errno() : 0;
     sigaction(SIGCHLD, &inherited, NULL);
     return r ?: WIFEXITED(status) ? -WEXITSTATUS(status) : -EINTR;
-}
-
-bool process_has_ended(pid_t pid)
-{
-    cleanup(closep) int process = open_process(pid);
-
-    return process < 0 ? errno == ESRCH : poll(&(struct pollfd){ process, POLLIN }, 1, 0) > 0;
-}
-
-static pid_t parent_of(pid_t pid)
-{
-    cleanup(closep) int fd = open(TEXT("/proc/%d/status", (int)pid), O_RDONLY | O_CLOEXEC);
-    cleanup(freep) char *text = NULL;
-    int64_t parent = 0;
-    char value[32];
-
-    if (fd >= 0 && file_read_fd(fd, LIMIT_FILE, &text, NULL) == 0 &&
-        text_field(text, "PPid", ':', value, sizeof value))
-        parse_int(value, &parent);
-    return (pid_t)parent;
-}
-
-bool process_is_ancestor(pid_t pid)
-{
-    pid_t at = getpid();
-
-    while (at > 0 && at != pid)
-        at = parent_of(at);
-    return at > 0;
 }

@@ -1,18 +1,14 @@
 /*
- * The process that holds a command's claims. The command cannot hold them itself: it may close
+ * The process that holds a command's claim. The command cannot hold it itself: it may close
  * what it inherits, or hand it to children that outlive it.
  */
 #pragma once
 
-#include <sys/types.h>
+#include "client/turns/lock_table.h"
+#include "util/strv.h"
 
-#include "util/base.h"
-
-/* Keeps a copy of `fd` open until this process has ended, whatever program it becomes. */
-int claim_holder_start(int fd);
-
-/* Whether the process has ended, so that the holder of its claim is about to let go. */
-bool process_has_ended(pid_t pid);
-
-/* Whether it is this process or one above it. */
-bool process_is_ancestor(pid_t pid);
+/*
+ * Keeps the claim until this process has ended, whatever program it becomes, and then wakes those
+ * who wait for the devices of these `names`.
+ */
+int claim_holder_start(struct lock_table *claim, const struct strv *names);

@@ -1,197 +1,254 @@
 #include "cli/run/job.h"
 
-#include "cli/profile_watch.h"
-#include "cli/run/claim_holder.h"
-#include "cli/run/claims.h"
+#include <sys/file.h>
+
 #include "cli/run/pick.h"
+#include "cli/run/queue.h"
+#include "model/classify.h"
+#include "model/health.h"
+#include "model/metrics.h"
 #include "model/selector.h"
+#include "runtimes/environment.h"
+#include "runtimes/variables.h"
+#include "runtimes/visible_names.h"
 #include "util/number.h"
 
-/* The end of a claim sends no event, but looking costs one system call. */
-#define CLAIM_POLL_USEC (100 * USEC_PER_MSEC)
-#define LOOK_USEC USEC_PER_SEC
-#define LET_GO_USEC USEC_PER_SEC
-
+#define TURN_PATIENCE_USEC (500 * USEC_PER_MSEC)
 enum { MOST_COLLISIONS = 100 };
 
 void job_clear(struct job *job)
 {
     terms_clear(&job->selector);
-    closep(&job->claims);
-    candidates_clear(&job->candidates);
-    json_object_put(job->unclaimed);
-    json_object_put(job->chosen);
+    lock_table_close(&job->table);
+    lock_table_close(&job->claim);
+    offers_clear(&job->offers);
+    free(job->standings);
+    free(job->chosen);
 }
 
-int job_read(struct cli *cli, size_t words, struct job *job)
+static int read_options(struct cli *cli, struct job *job)
 {
-    const char *count = cli_option(cli, "count") ?: "1";
-    char selector[LIMIT_CONDITION + 2] = "";
+    const char *count = cli_option(cli, "count") ?: "1", *mem = cli_option(cli, "mem");
     int64_t number;
 
     if (parse_int(count, &number) < 0 || number < 1 || number > LIMIT_ACCELERATORS)
         return error_set(&cli->error, -EINVAL,
                          "--count is a number of devices from 1 to %d, not \"%s\"",
                          LIMIT_ACCELERATORS, count);
+    if (mem && hwprobe_parse_size(cli->context, mem, &job->mem_bytes) < 0)
+        return error_set(&cli->error, -EINVAL, "--mem: %s", hwprobe_message(cli->context));
+    if (mem && (!job->mem_bytes || job->mem_bytes >= MOST_BYTES))
+        return error_set(&cli->error, -EINVAL,
+                         "--mem is a size above 0 and below 64 TiB, not \"%s\"", mem);
     job->count = (size_t)number;
+    job->root_folder = cli_option(cli, "root");
+    return 0;
+}
+
+int job_read(struct cli *cli, size_t words, struct job *job)
+{
+    char selector[LIMIT_CONDITION + 2] = "";
+
     for (size_t i = 0; i < words; i++)
         text_append(selector, sizeof selector, " ", cli->arguments.items[i]);
 
-    int r = words ? selector_parse(selector, &cli->error, &job->selector) : 0;
+    int r = read_options(cli, job)
+                ?: words ? selector_parse(selector, &cli->error, &job->selector)
+                         : 0;
     if (r < 0)
         return r;
-    job->claims = claims_open(cli_option(cli, "root"), &cli->error);
-    return MIN(job->claims, 0);
+
+    int64_t least_free = selector_least(&job->selector, "mem_free_bytes");
+    job->need_bytes = MIN(MAX(job->mem_bytes, least_free), MOST_BYTES - KIB);
+    job->shares =
+        job->mem_bytes || least_free >= 0 || selector_least(&job->selector, "busy_percent") >= 0;
+    return lock_table_open(&job->table, job->root_folder, &cli->error);
 }
 
-static pid_t holder_of(const struct job *job, json_object *device)
+/* This process's variables count with --root too: the command is its child in any case. */
+static int look(struct cli *cli, struct job *job)
 {
-    return claims_holder(job->claims, candidates_claim_name(device));
-}
+    cleanup(doc_freep) json_object *machine = NULL;
+    int r = cli_get_profile(cli, &machine)
+                ?: offers_list(cli->context, machine,
+                               cli->machine ? 0 : OFFERS_FOR_CALLER | OFFERS_WITH_VARIABLES,
+                               &job->offers);
 
-/* The holder of a claim lets go a moment after its command has ended, and the next `run` may be
- * quicker. */
-static void await_claim_holders(const struct job *job)
-{
-    uint64_t deadline = now_usec(CLOCK_MONOTONIC) + LET_GO_USEC;
+    if (r < 0)
+        return r;
+    free(job->standings);
+    if (!(job->standings = calloc(job->offers.count + 1, sizeof *job->standings)))
+        return -ENOMEM;
 
-    DOC_FOREACH (device, job->candidates.devices)
-        for (pid_t holder; (holder = holder_of(job, device)) && process_has_ended(holder) &&
-                           now_usec(CLOCK_MONOTONIC) < deadline;)
-            usleep(1000);
-}
-
-static int list_unclaimed(struct job *job)
-{
-    int r = 0;
-
-    doc_replace(&job->unclaimed, json_object_new_array());
-    DOC_FOREACH (device, job->candidates.devices)
-        if (!holder_of(job, device))
-            keep_error(&r, doc_append(job->unclaimed, json_object_get(device)));
+    r = offers_take_readings(cli->context, machine, &job->offers);
+    if (r < 0 && !(job->selector.needs & NEEDS_READINGS)) {
+        cli_say("going by size, not by free memory: %s", cli_reason(cli, r));
+        return 0;
+    }
     return r;
 }
 
-/* -ENODEV if there are too few. */
-static int choose_among(struct job *job, json_object *devices)
+/* Its reading, but that what claims have set aside is not free; or as if others had finished. */
+static json_object *imagine_reading(const struct offer *offer, bool is_vacated)
 {
-    doc_replace(&job->chosen, NULL);
-    if (doc_length(devices) < job->count)
-        return -ENODEV;
-    return pick_devices(devices, job->candidates.readings, job->count, &job->chosen);
+    static const char *const loads[] = { "busy_percent", "mem_used_bytes", "process_count" };
+    json_object *reading = offer->reading ? doc_copy(offer->reading) : json_object_new_object();
+    int64_t left = is_vacated ? accelerator_memory(offer->device) : offer->occupancy.room;
+
+    if (doc_get(reading, "mem_free_bytes") ||
+        (doc_bool(reading, "asleep") && offer->occupancy.is_claimed))
+        doc_set_int(reading, "mem_free_bytes",
+                    is_vacated ? MAX(left, doc_int(reading, "mem_free_bytes")) : left);
+    if (!is_vacated || !occupancy_is_taken(&offer->occupancy))
+        return reading;
+    FOREACH (key, loads)
+        if (doc_get(reading, *key))
+            doc_set_int(reading, *key, 0);
+    doc_set_bool(reading, "claimed", false);
+    return reading;
+}
+
+static bool matches(const struct job *job, const struct offer *offer, bool is_vacated)
+{
+    cleanup(doc_freep) json_object *reading =
+        job->selector.needs & NEEDS_READINGS ? imagine_reading(offer, is_vacated) : NULL;
+
+    return selector_matches(&job->selector, offer->device, reading);
+}
+
+static enum standing find_standing(struct job *job, const struct offer *offer)
+{
+    const struct occupancy *occupancy = &offer->occupancy;
+
+    if (!offer_can_serve(offer, &(struct error){ 0 }) ||
+        job->mem_bytes > accelerator_memory(offer->device) || !matches(job, offer, true))
+        return STANDING_UNFIT;
+    if ((job->mem_bytes ? occupancy->room < job->mem_bytes : occupancy->is_claimed) ||
+        (occupancy->has_outsider && !job->shares) ||
+        accelerator_is_occupied(offer->device, offer->reading) || !matches(job, offer, false))
+        return STANDING_TAKEN;
+    return queue_has_earlier(job, offer) ? STANDING_PROMISED : STANDING_FREE;
+}
+
+static int assess(struct job *job)
+{
+    int r = offers_read_claims(&job->offers, &job->table);
+
+    OFFER_FOREACH (offer, &job->offers)
+        job->standings[offer - job->offers.items] = find_standing(job, offer);
+    return r;
+}
+
+/* Among those that stand at least as well as `least`. -ENODEV if they are too few. */
+static int choose(struct job *job, enum standing least)
+{
+    size_t count = 0;
+
+    free(job->chosen);
+    if (!(job->chosen = calloc(job->offers.count + 1, sizeof(struct offer *))))
+        return -ENOMEM;
+    OFFER_FOREACH (offer, &job->offers)
+        if (job_standing(job, offer) >= least &&
+            (least > STANDING_TAKEN || (matches(job, offer, false) &&
+                                        !accelerator_is_occupied(offer->device, offer->reading))))
+            job->chosen[count++] = offer;
+    return count < job->count ? -ENODEV
+                              : pick_group(job->offers.profile, job->chosen, count, job->count);
+}
+
+int job_choose(struct cli *cli, struct job *job)
+{
+    int r = look(cli, job) ?: assess(job) ?: choose(job, STANDING_TAKEN);
+
+    return r == -ENODEV ? 0 : r ?: 1;
+}
+
+/* Whether another has claimed it since the look. Of two who claim at once, one sees the other. */
+static int collides(struct job *job, const struct offer *offer)
+{
+    cleanup(claims_clear) struct claims now = { 0 };
+    int r = claims_find(&job->claim, offer->device, &now);
+
+    CLAIM_FOREACH (claim, &now)
+        if (!claims_have(&offer->claims, claim))
+            return -EBUSY;
+    return r;
 }
 
 /* All or none, so that nobody waits while holding what another waits for. */
-static int claim_once(struct job *job)
+static int take_chosen(struct cli *cli, struct job *job)
 {
-    claims_begin_turn(job->claims);
+    struct entry claim = { .mem_bytes = job->mem_bytes, .count = (int64_t)job->count };
 
-    int r = list_unclaimed(job) ?: choose_among(job, job->unclaimed);
-    DOC_FOREACH (device, job->chosen)
-        r = r ?: claims_take(job->claims, candidates_claim_name(device));
+    for (size_t i = 0; i < job->count; i++)
+        claim.others_bytes = MAX(claim.others_bytes, job->chosen[i]->occupancy.others_bytes);
+
+    int r = lock_table_open(&job->claim, job->root_folder, &cli->error)
+                ?: lock_table_enter(&job->claim, &claim);
+    for (size_t i = 0; i < job->count; i++)
+        r = r ?: claims_add_own(&job->claim, &claim, job->chosen[i]->device) ?: collides(job, job->chosen[i]);
     if (r < 0)
-        claims_drop(job->claims);
-    claims_end_turn(job->claims);
+        lock_table_close(&job->claim);
+    return r;
+}
+
+/* The turn only spares collisions, so one who was stopped in the middle of it is not waited for. */
+static int claim_in_turn(struct cli *cli, struct job *job)
+{
+    uint64_t deadline = now_usec(CLOCK_MONOTONIC) + TURN_PATIENCE_USEC;
+
+    while (flock(job->table.fd, LOCK_EX | LOCK_NB) < 0 && errno == EWOULDBLOCK &&
+           now_usec(CLOCK_MONOTONIC) < deadline)
+        usleep(1000 + (unsigned)getpid() % 1000);
+
+    int r = assess(job) ?: choose(job, STANDING_FREE) ?: take_chosen(cli, job);
+    flock(job->table.fd, LOCK_UN);
     return r;
 }
 
 int job_claim(struct cli *cli, struct job *job)
 {
-    int r = candidates_list(cli, &job->selector, &job->candidates);
+    int r = look(cli, job);
+
     if (r < 0)
         return r;
-
-    await_claim_holders(job);
-    for (int tries = 0; (r = claim_once(job)) == -EBUSY && tries < MOST_COLLISIONS; tries++)
+    for (int tries = 0; (r = claim_in_turn(cli, job)) == -EBUSY && tries < MOST_COLLISIONS; tries++)
         usleep((unsigned)(now_usec(CLOCK_MONOTONIC) % 10000));
     if (r < 0 && r != -ENODEV)
-        return error_set(&cli->error, r, "cannot claim the devices: %s", strerror(-r));
+        return error_set(&cli->error, r, "cannot claim the devices: %s",
+                         error_text(&cli->error, r));
     return r == 0;
 }
 
-int job_choose(struct cli *cli, struct job *job)
+/* An override hits every GPU of the process, so it is set only if all of them need it. */
+static int add_needed(const struct job *job, struct strv *settings)
 {
-    int r = candidates_list(cli, &job->selector, &job->candidates);
-    if (r < 0)
-        return r;
+    struct plan plan = job->chosen[0]->plan;
+    struct variables needed = { 0 };
 
-    await_claim_holders(job);
-    r = list_unclaimed(job) ?: choose_among(job, job->unclaimed);
-    if (r == -ENODEV)
-        r = choose_among(job, job->candidates.devices);
-    return r == -ENODEV ? 0 : r ?: 1;
-}
+    for (size_t i = 0; i < job->count; i++)
+        if (!streq(job->chosen[i]->plan.override, plan.override))
+            plan.override = NULL;
 
-const char *job_describe_lack(const struct job *job, struct error *words)
-{
-    size_t matching = doc_length(job->candidates.devices);
-    char holders[TEXT_SIZE] = "";
-
-    DOC_FOREACH (device, job->candidates.devices) {
-        pid_t holder = holder_of(job, device);
-
-        if (holder)
-            text_append(holders, sizeof holders, ", ",
-                        TEXT("%s is claimed by process %d", record_id(device), (int)holder));
-    }
-    if (matching < job->count)
-        error_format(words, "too few devices match (%zu of %zu)%s%s", matching, job->count,
-                     job->candidates.why.message[0] ? ": " : "", job->candidates.why.message);
-    else
-        error_format(words, "too few devices are free (%zu of %zu)%s%s", doc_length(job->unclaimed),
-                     job->count, *holders ? ": " : "", holders);
-    return words->message;
-}
-
-/* A `run` inside another sees only that one's devices, and would wait for its own end. */
-static bool waits_for_itself(const struct job *job)
-{
-    const char *inherited = getenv("HWPROBE_DEVICES") ?: "";
-    size_t own = 0;
-
-    /* The pid alone could be that of a process in another container. */
-    DOC_FOREACH (device, job->candidates.devices)
-        own += strstr(inherited, record_id(device)) && process_is_ancestor(holder_of(job, device));
-    return own && doc_length(job->candidates.devices) - own < job->count;
-}
-
-/* 1 when another look may go better, 0 at the deadline. */
-static int await_change(struct job *job, struct profile_watch *changes, uint64_t deadline)
-{
-    uint64_t start = now_usec(CLOCK_MONOTONIC);
-
-    for (uint64_t now; (now = now_usec(CLOCK_MONOTONIC)) < deadline;) {
-        bool polls =
-            changes->always_poll || (!changes->daemon_runs && now >= changes->daemon_due_back);
-        bool only_claims_matter = doc_length(job->candidates.devices) >= job->count;
-
-        int r = profile_watch_wait(changes, MIN(now + CLAIM_POLL_USEC, deadline))
-                    ?: list_unclaimed(job);
-        if (r != 0)
-            return r;
-        if (doc_length(job->unclaimed) >= job->count)
-            return 1;
-        /* Readings keep a card awake, so a wait for a claim alone takes them seldom. */
-        if (polls && now - start >= (only_claims_matter ? 10 : 1) * LOOK_USEC)
-            return 1;
-    }
-    return 0;
-}
-
-int job_wait_and_claim(struct cli *cli, struct job *job, uint64_t deadline)
-{
-    cleanup(profile_watch_clear) struct profile_watch changes = PROFILE_WATCH_INIT;
-    struct error words;
-
-    int r = profile_watch_start(cli, &changes) ?: job_claim(cli, job);
-    if (r != 0)
-        return r;
-    if (waits_for_itself(job))
-        return error_set(&cli->error, -EDEADLK, "%s, which this command is a part of",
-                         job_describe_lack(job, &words));
-    cli_say("waiting, since %s", job_describe_lack(job, &words));
-    changes.always_poll |= (job->selector.needs & NEEDS_UNANNOUNCED) != 0;
-    while ((r = await_change(job, &changes, deadline)) > 0 && (r = job_claim(cli, job)) == 0)
-        continue;
+    int r = variables_add_needed(job->chosen[0]->device, &plan, &needed);
+    STRV_FOREACH (setting, &needed.settings)
+        if (!getenv(TEXT("%.*s", (int)strcspn(setting, "="), setting)))
+            keep_error(&r, strv_add(settings, setting));
+    strv_clear(&needed.settings);
     return r;
+}
+
+int job_variables(const struct job *job, struct strv *variables)
+{
+    cleanup(doc_freep) json_object *devices = json_object_new_array();
+    int r = 0;
+
+    for (size_t i = 0; i < job->count; i++)
+        keep_error(&r, doc_append(devices, json_object_get(job->chosen[i]->device)));
+    r = r ?: environment_for(devices, variables)
+        ?: visible_names_confine(job->offers.profile, devices, variables)
+        ?: add_needed(job, variables);
+    if (r < 0 || !job->mem_bytes)
+        return r;
+    return strv_add(variables, TEXT("HWPROBE_MEM_BYTES=%" PRId64, job->mem_bytes));
 }

@@ -1,3 +1,13 @@
-cli_sources += files('claims.c', 'job.c', 'claim_holder.c', 'candidates.c', 'pick.c', 'run.c')
+cli_sources += files(
+  'bind.c',
+  'claim_holder.c',
+  'doorbell.c',
+  'job.c',
+  'lack.c',
+  'pick.c',
+  'queue.c',
+  'run.c',
+  'waiter.c',
+)
 verbs += ['run', 'env']
 pages += ['hwprobectl-run.1']

@@ -1,11 +1,10 @@
-/* Which of several devices a job should get. */
+/* Which of several devices go best together. */
 #pragma once
 
-#include "model/doc.h"
+#include "client/turns/offers.h"
 
 /*
- * A new array of `count` of the `devices`, which must have that many: those with most free memory,
- * and of those with nearly as much, the ones that work best together. `readings` may be NULL.
+ * Of `count` offers, the best first, moves `wanted` to the front: those that are best connected,
+ * among the ones that are nearly as good as the first `wanted`.
  */
-int pick_devices(json_object *devices, json_object *readings, size_t count,
-                 json_object **ret_picked);
+int pick_group(json_object *profile, const struct offer **offers, size_t count, size_t wanted);

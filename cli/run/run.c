@@ -1,6 +1,8 @@
 /* The verbs `run` and `env`. */
 #include "cli/run/claim_holder.h"
 #include "cli/run/job.h"
+#include "cli/run/queue.h"
+#include "cli/run/waiter.h"
 #include "model/env.h"
 #include "util/number.h"
 
@@ -24,9 +26,19 @@ static int become(struct cli *cli, const struct strv *variables, char **words, s
     return problem == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
+static int start_holder(struct job *job)
+{
+    cleanup(strv_clear) struct strv names = { 0 };
+    int r = 0;
+
+    for (size_t i = 0; i < job->count; i++)
+        keep_error(&r, strv_add(&names, claim_name(job->chosen[i]->device)));
+    return r ?: claim_holder_start(&job->claim, &names);
+}
+
 static int run_command(struct cli *cli)
 {
-    cleanup(job_clear) struct job job = { .claims = -1 };
+    cleanup(job_clear) struct job job = JOB_INIT;
     cleanup(strv_clear) struct strv variables = { 0 };
     size_t command_words = MIN(cli->after_dashes, cli->arguments.count);
     size_t selector_words = cli->arguments.count - command_words;
@@ -45,15 +57,24 @@ static int run_command(struct cli *cli)
     if (r == 0)
         r = timeout || cli_option(cli, "wait") ? job_wait_and_claim(cli, &job, deadline)
                                                : job_claim(cli, &job);
-    if (r == 0)
-        return cli_fail(cli, "%s%s", timeout ? "timed out: " : "", job_describe_lack(&job, &words));
-    if (r < 0 || (r = candidates_variables(&job.candidates, job.chosen, &variables)) < 0)
+    if (r == 0) {
+        job_describe_lack(&job, &words);
+        queue_leave(&job);
+        return cli_fail(cli, "%s%s", timeout ? "timed out: " : "", words.message);
+    }
+    if (r < 0 || (r = job_variables(&job, &variables)) < 0)
         return cli_error(cli, r);
 
     /* This ends the library's helpers, which the command would take for children of its own. */
     hwprobe_free(steal(cli->context));
-    if ((r = claim_holder_start(job.claims)) < 0)
+    if ((r = start_holder(&job)) < 0)
         return cli_fail(cli, "cannot start the process that keeps the claims: %s", strerror(-r));
+    if (cli_option(cli, "bind"))
+        job_bind(&job);
+    queue_leave(&job);
+
+    /* Not that of a `run` around this one. */
+    unsetenv("HWPROBE_MEM_BYTES");
     return become(cli, &variables, cli->arguments.items + selector_words, command_words);
 }
 
@@ -76,7 +97,7 @@ static int print_variables(struct cli *cli, const struct strv *variables)
 
 static int run_env(struct cli *cli)
 {
-    cleanup(job_clear) struct job job = { .claims = -1 };
+    cleanup(job_clear) struct job job = JOB_INIT;
     cleanup(strv_clear) struct strv variables = { 0 };
     struct error words;
 
@@ -84,16 +105,16 @@ static int run_env(struct cli *cli)
     if (r == 0)
         return cli_fail(cli, "%s", job_describe_lack(&job, &words));
     if (r > 0)
-        r = candidates_variables(&job.candidates, job.chosen, &variables);
+        r = job_variables(&job, &variables);
     return r < 0 ? cli_error(cli, r) : print_variables(cli, &variables);
 }
 
 const struct verb verb_run = {
     "run",
-    "[--count N] [--wait] [--timeout SEC] [SELECTOR] -- COMMAND",
-    "start a command on devices that no other run has",
+    "[--count N] [--mem SIZE] [--bind] [--wait] [--timeout SEC] [SELECTOR] -- COMMAND",
+    "start a command on devices that nobody else has",
     run_command,
-    "count= wait timeout=",
+    "count= mem= bind wait timeout=",
     .most_arguments = SIZE_MAX,
     .like_env = true,
     .skip_sensors = true,

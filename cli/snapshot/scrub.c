@@ -4,10 +4,11 @@
 
 #include "device/ports.h"
 #include "device/scan.h"
+#include "model/metrics.h"
 #include "util/text.h"
 
 #define UUID_SHAPE "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
-#define ALIAS_SHAPE "00000000-0000-0000-0000-00000000xxxx"
+#define ALIAS_SHAPE "00000000-0000-0000-0000-xxxxxxxxxxxx"
 #define MAC_SHAPE "xx:xx:xx:xx:xx:xx"
 
 /* Lines are named by how they start. Where a driver may add lines, only known ones are kept. */
@@ -152,6 +153,22 @@ size_t scrub_file(const char *path, char *data, size_t size)
     return size;
 }
 
+/* MIG instances are chosen by UUID, so theirs stay distinct. A partition's is not in the replay. */
+static int scrub_instances(json_object *card, const char *key)
+{
+    int r = 0;
+
+    DOC_FOREACH (instance, doc_get(card, key))
+        if (startswith(doc_string(instance, "uuid"), "MIG-"))
+            keep_error(
+                &r, doc_set_string(instance, "uuid",
+                                   TEXT("MIG-00000000-0000-0000-0000-%08x%04zx",
+                                        (unsigned)text_hash(record_id(card)), instance_index + 1)));
+        else if (doc_get(instance, "uuid"))
+            json_object_object_del(instance, "uuid");
+    return r;
+}
+
 int scrub_answers(json_object *answers, json_object **ret_answers)
 {
     static const char *const bookkeeping[] = { "binding", "uuid" };
@@ -163,10 +180,12 @@ int scrub_answers(json_object *answers, json_object **ret_answers)
             continue;
         kept = kept ?: json_object_new_object();
         keep_error(&r, doc_set(kept, topic, doc_copy(records)));
-        DOC_FOREACH (record, doc_get(kept, topic))
+        DOC_FOREACH (record, doc_get(kept, topic)) {
+            keep_error(&r, scrub_instances(record, metrics[METRIC_MIG_DEVICES].key));
             FOREACH (key, bookkeeping)
                 if (doc_get(record, *key))
                     json_object_object_del(record, *key);
+        }
     }
     *ret_answers = kept;
     return r;
@@ -181,6 +200,7 @@ int scrub_devices(json_object *profile, json_object **answers)
         const char *real = doc_string(device, "uuid");
         json_object *record = *real ? json_object_new_object() : NULL;
 
+        keep_error(&r, scrub_instances(device, "instances"));
         if (!*real)
             continue;
 

@@ -6,6 +6,7 @@
 #include "client/advice/process_limits.h"
 #include "client/amend.h"
 #include "model/classify.h"
+#include "model/instances.h"
 #include "model/reasons.h"
 #include "runtimes/visible.h"
 #include "util/text.h"
@@ -79,6 +80,47 @@ static int check_api(json_object *device, const char *api, bool explained)
     return 0;
 }
 
+/* The driver makes a MIG capability's node on demand, and it is only ever read. */
+static bool can_open_instance(json_object *instance)
+{
+    DOC_FOREACH (item, doc_get(instance, "nodes")) {
+        const char *node = json_object_get_string(item);
+
+        if (startswith(node, "/dev/nvidia-caps/") ? access(node, R_OK) < 0 && errno != ENOENT
+                                                  : access(node, R_OK | W_OK) < 0)
+            return false;
+    }
+    return true;
+}
+
+/* A scheduler may have left only some. If none is left, the card's own nodes tell why. */
+static int check_instances(json_object *device)
+{
+    cleanup(doc_freep) json_object *kept = json_object_new_array();
+    int r = 0;
+
+    DOC_FOREACH (instance, accelerator_instances(device))
+        if (can_open_instance(instance))
+            keep_error(&r, doc_append(kept, json_object_get(instance)));
+    if (r < 0 || !doc_length(kept) || doc_length(kept) == doc_length(accelerator_instances(device)))
+        return r;
+
+    json_object *nodes = doc_bool(device, "mig_enabled") ? NULL : doc_get(doc_at(kept, 0), "nodes");
+    return (nodes ? doc_set(device, "nodes", doc_copy(nodes)) : 0)
+               ?: doc_set(device, "instances", steal(kept));
+}
+
+/* What one process can have is the largest instance that is left to it. */
+static int size_instances(json_object *device)
+{
+    int64_t largest = 0;
+
+    DOC_FOREACH (instance, accelerator_instances(device))
+        if (!doc_get(instance, "hidden_by"))
+            largest = MAX(largest, doc_int(instance, "mem_bytes"));
+    return doc_set_known_int(device, "partition_mem_bytes", largest);
+}
+
 static int check_device(json_object *device)
 {
     cleanup(doc_freep) json_object *kept = json_object_new_array();
@@ -126,9 +168,15 @@ static int apply_variables(struct root *root, json_object *view)
     cleanup(visibles_clear) struct visibles all = { 0 };
 
     int r = visibles_list(root, view, true, &all);
-    DOC_FOREACH (device, profile_devices(view))
+    DOC_FOREACH (device, profile_devices(view)) {
+        const struct visible *list = visibles_for(&all, device);
+
+        DOC_FOREACH (instance, list ? accelerator_instances(device) : NULL)
+            if (r == 0 && !visible_find(list, device, instance))
+                r = doc_set_known_string(instance, "hidden_by", list->setting);
         if (r == 0 && visibles_hiding(&all, device))
             r = hide(device, visibles_hiding(&all, device));
+    }
     return r;
 }
 
@@ -191,9 +239,11 @@ int caller_view(json_object *profile, json_object **ret_profile)
     /* In a sandbox that hides /proc and /sys there is none, and the rest still holds. */
     root_open(NULL, &unused, &root);
     DOC_FOREACH (device, profile_devices(view))
-        keep_error(&r, check_device(device));
+        keep_error(&r, check_instances(device) ?: check_device(device));
     if (r == 0 && visibles_are_narrowed())
         r = apply_variables(root, view);
+    DOC_FOREACH (device, profile_devices(view))
+        keep_error(&r, size_instances(device));
     if (r == 0 && !json_object_equal(view, profile))
         r = classify_accelerators(view);
     if (r == 0 && root && is_our_machine(root, view))

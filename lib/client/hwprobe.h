@@ -112,9 +112,24 @@ int hwprobe_advise(hwprobe *probe, const hwprobe_record *profile, hwprobe_record
 /* A flag: the advice is for a process that may use all of the machine. */
 #define HWPROBE_ADVISE_MACHINE 1U
 
-/* The same among the devices that have room for `need_bytes`; -ENOSPC if not even RAM has. */
+/* A flag: where nothing has room, there is advice all the same, whose "fit" is "none". */
+#define HWPROBE_ADVISE_EVEN_IF_NONE 2U
+
+/* The same for a model of `need_bytes`, with "fit" and "device_ids"; -ENOSPC if nothing has room.
+ */
 int hwprobe_advise_for(hwprobe *probe, const hwprobe_record *profile, int64_t need_bytes,
                        unsigned flags, hwprobe_record **ret_advice);
+
+/* The bytes of a size such as "20G". -EINVAL also for "20" and "70B", which are surely slips. */
+int hwprobe_parse_size(hwprobe *probe, const char *text, int64_t *ret_bytes);
+
+/*
+ * A record whose key "accelerators" lists the devices as this process's runtime numbers them, so
+ * that item 1 is PyTorch's "cuda:1". `runtime` is "cuda", "rocm" or "xpu"; NULL is that of the main
+ * device. See libhwprobe(3) for instances, and for when the order is a guess.
+ */
+int hwprobe_get_runtime_devices(hwprobe *probe, const hwprobe_record *profile, const char *runtime,
+                                hwprobe_record **ret_devices);
 
 /* A record whose key "sensors" lists them. */
 int hwprobe_get_sensors(hwprobe *probe, hwprobe_record **ret_sensors);
@@ -136,6 +151,9 @@ enum {
 /* The same for the accelerators of a profile that the caller has, which is cheaper to repeat. */
 int hwprobe_read(hwprobe *probe, const hwprobe_record *profile, unsigned flags,
                  hwprobe_record **ret_readings);
+
+/* A record whose key "jobs" lists who uses, claims and waits for them, as hwprobectl-ps(1) does. */
+int hwprobe_get_jobs(hwprobe *probe, const hwprobe_record *profile, hwprobe_record **ret_jobs);
 
 /* 1 if a condition such as "cuda gpu_mem>=8G" holds, 0 if not, -EINVAL if it is malformed. */
 int hwprobe_check(hwprobe *probe, const hwprobe_record *profile, const char *condition);

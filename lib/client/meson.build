@@ -14,9 +14,11 @@ client_sources = files(
   'readings.c',
   'record.c',
   'remote.c',
+  'runtime_devices.c',
   'setup.c',
   'subscription.c',
   'watch.c',
 )
 
 subdir('advice')
+subdir('turns')

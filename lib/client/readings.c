@@ -2,8 +2,10 @@
 
 #include "client/local.h"
 #include "client/remote.h"
+#include "client/turns/claims.h"
 #include "device/drivers.h"
 #include "device/sampler.h"
+#include "host/process.h"
 #include "model/profile.h"
 #include "model/term_field.h"
 #include "monitor/views.h"
@@ -86,6 +88,38 @@ static int add_totals(json_object *devices, json_object *readings)
     return r;
 }
 
+/* Here and not in the worker, where a slow directory service would pass for a hung driver. */
+static int add_users(hwprobe *context, json_object *readings)
+{
+    struct user_names names = { 0 };
+    int r = 0;
+
+    DOC_FOREACH (reading, readings)
+        DOC_FOREACH (process, doc_get(reading, "processes"))
+            keep_error(&r, doc_set_known_string(process, "user",
+                                                process_user(context->monitor->root,
+                                                             doc_int(process, "pid"), &names)));
+    return r;
+}
+
+static int add_claimed(hwprobe *context, json_object *devices, json_object *readings)
+{
+    cleanup(lock_table_close) struct lock_table table = LOCK_TABLE_INIT;
+    int r = 0;
+
+    if (lock_table_open(&table, context->root_folder, &(struct error){ 0 }) < 0)
+        return 0;
+
+    bool has_locks = !lock_table_is_empty(&table);
+    DOC_FOREACH (reading, readings) {
+        cleanup(claims_clear) struct claims claims = { 0 };
+
+        r = r ?: has_locks ? claims_find(&table, doc_at(devices, reading_index), &claims) : 0;
+        r = r ?: doc_set_bool(reading, "claimed", claims.count);
+    }
+    return r;
+}
+
 static bool has_quiet_files(json_object *devices)
 {
     DOC_FOREACH (device, devices)
@@ -115,7 +149,8 @@ int readings_take(hwprobe *context, json_object *profile, unsigned flags,
     if (r < 0 || !doc_length(devices) || profile_is_override(profile) ||
         (quick && !has_quiet_files(devices)))
         processes = false;
-    else if (!quick && daemon_has_read(context, &values))
+    else if (!quick && (context->only_daemon || !(flags & READ_AFRESH)) &&
+             daemon_has_read(context, &values))
         r = fill_in(readings, values) ?: processes ? add_processes(context, profile, readings) : 0;
     else if (context->only_daemon && !quick)
         r = error_set(&context->error, -EHOSTUNREACH, "hwprobed gave no readings");
@@ -126,7 +161,9 @@ int readings_take(hwprobe *context, json_object *profile, unsigned flags,
                 ?: fill_in(readings, values);
 
     if (r == 0 && processes)
-        r = add_totals(devices, readings);
+        r = add_totals(devices, readings) ?: add_users(context, readings);
+    if (r == 0 && doc_length(devices) && !profile_is_override(profile))
+        r = add_claimed(context, devices, readings);
     if (r == 0)
         *ret_readings = steal(readings);
     return r;

@@ -3,6 +3,9 @@
 
 #include "client/context.h"
 
+/* Beside hwprobe_read()'s flags: not the daemon's sample, which its callers share. */
+enum { READ_AFRESH = 1 << 8 };
+
 /* One for each accelerator of the profile, in its order. `flags` are hwprobe_read()'s. */
 int readings_take(hwprobe *context, json_object *profile, unsigned flags,
                   json_object **ret_readings);

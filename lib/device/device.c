@@ -27,6 +27,7 @@ static const struct member members[] = {
     MEMBER(BOOL, device, removable),
     MEMBER(BOOL, device, in_portable),
     MEMBER(BOOL, device, has_hwmon),
+    MEMBER(BOOL, device, is_partitioned),
     MEMBER(BOOL, device, lacks_nodes),
     MEMBER(BOOL, device, is_card_list),
     MEMBER(BOOL, device, is_nic),
@@ -143,6 +144,7 @@ json_object *device_write(const struct device *device)
 void device_read(struct device *device, json_object *record)
 {
     members_read(record, members, device);
+    device->is_partitioned |= doc_get(record, "instances") != NULL;
     device->reason = reason_parse(doc_string(record, "reason_code"));
     device->cause = cause_parse(doc_string(record, "cause"));
 }

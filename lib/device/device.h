@@ -21,6 +21,7 @@ struct device {
     int64_t ordinal; /* its place among the devices of its kind under the same module */
     int64_t mem_bytes, vram_bytes, gtt_bytes;
     bool removable, in_portable, has_hwmon;
+    bool is_partitioned;
     bool lacks_nodes;  /* that its backend needs, so an error of the backend's is no fault of its */
     bool is_card_list; /* no accelerator: it stands for the backend's list of them */
     bool is_nic;       /* no accelerator either. One without a name has lost its RDMA device */

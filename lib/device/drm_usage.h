@@ -1,10 +1,8 @@
-/*
- * Who is using one device. The result is a list of objects with "pid", and where they are known
- * "mem_bytes", "busy_percent", "command", "unit" and "container".
- */
+/* What the DRM clients of one device use of it. */
 #pragma once
 
 #include "device/drm_clients.h"
+#include "device/processes.h"
 #include "device/sampler.h"
 
 /* The DRM clients of one device, as last read. A zeroed one has none. */
@@ -22,9 +20,3 @@ int drm_usage_read(struct drm_usage *usage, const struct sampler *sampler,
 
 /* Whether a second reading would tell a load. */
 bool drm_usage_has_engines(const struct drm_usage *usage);
-
-/* The entry of this process, which is added if there is none. NULL without memory. */
-json_object *processes_entry(json_object *processes, int64_t pid);
-
-/* Adds the names, and puts the process with most memory first. */
-int processes_describe(struct root *root, json_object *processes);

@@ -72,6 +72,7 @@ driver_sources = files(
   'neuron.c',
   'nvidia/health.c',
   'nvidia/install.c',
+  'nvidia/mig.c',
   'nvidia/nvidia.c',
   'nvidia/tegra.c',
   'qualcomm/adreno.c',

@@ -10,5 +10,6 @@ host_sources = files(
   'memory.c',
   'module_options.c',
   'modules.c',
+  'process.c',
   'supply.c',
 )

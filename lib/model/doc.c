@@ -161,9 +161,16 @@ int doc_append(json_object *array, json_object *value)
 
 int doc_append_to(json_object *doc, const char *key, json_object *value)
 {
-    int r = doc_get(doc, key) ? 0 : doc_set(doc, key, json_object_new_array());
+    if (!json_object_is_type(doc_get(doc, key), json_type_array))
+        doc_set(doc, key, json_object_new_array());
+    return doc_append(doc_get(doc, key), value);
+}
 
-    return keep_error(&r, doc_append(doc_get(doc, key), value));
+json_object *doc_append_record(json_object *doc, const char *key)
+{
+    json_object *record = json_object_new_object();
+
+    return doc_append_to(doc, key, record) < 0 ? NULL : record;
 }
 
 int doc_set_known_string(json_object *doc, const char *key, const char *value)

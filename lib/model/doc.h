@@ -71,8 +71,12 @@ int doc_set_string(json_object *doc, const char *key, const char *value);
 int doc_set_int(json_object *doc, const char *key, int64_t value);
 int doc_set_bool(json_object *doc, const char *key, bool value);
 int doc_append(json_object *array, json_object *value);
-/* To the array under `key`, which is made if it is not there. */
+
+/* Appends to the list under `key`, which is made if there is none. */
 int doc_append_to(json_object *doc, const char *key, json_object *value);
+
+/* The same with a new object, which it returns. NULL without memory. */
+json_object *doc_append_record(json_object *doc, const char *key);
 
 /* These leave the key out when the value is unknown: NULL, "", not above 0, or absurd. */
 int doc_set_known_string(json_object *doc, const char *key, const char *value);

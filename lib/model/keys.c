@@ -37,6 +37,17 @@ static const struct key finding_keys[] = {
     { 0 },
 };
 
+static const struct key instance_keys[] = {
+    { "id", KEY_STRING },
+    { "index", KEY_INT },
+    { "mem_bytes", KEY_SIZE },
+    { "uuid", KEY_STRING, KEY_OPTIONAL },
+    { "compute_units", KEY_INT, KEY_OPTIONAL },
+    { "gpu_instance", KEY_INT, KEY_OPTIONAL },
+    { "nodes", KEY_STRINGS, KEY_OPTIONAL },
+    { 0 },
+};
+
 const struct key accelerator_keys[] = {
     { "id", KEY_STRING },
     { "kind", KEY_STRING, .fallback = "ai_card" },
@@ -64,6 +75,7 @@ const struct key accelerator_keys[] = {
     { "dtypes", KEY_STRINGS, KEY_OPTIONAL },
     { "mig_enabled", KEY_BOOL, KEY_OPTIONAL },
     { "mig_instances", KEY_INT, KEY_OPTIONAL },
+    { "instances", KEY_RECORDS, KEY_OPTIONAL, .members = instance_keys },
     { "data_center", KEY_BOOL, KEY_OPTIONAL },
     { "numa_node", KEY_INT, KEY_OPTIONAL },
     { "local_cpus", KEY_INTS, KEY_OPTIONAL },

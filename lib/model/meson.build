@@ -9,6 +9,7 @@ model_sources = files(
   'findings.c',
   'health.c',
   'ini.c',
+  'instances.c',
   'doc.c',
   'env.c',
   'keys.c',

@@ -31,6 +31,8 @@ const struct key reading_keys[] = {
     { "resting", KEY_BOOL, KEY_OPTIONAL },
     { "silent", KEY_BOOL, KEY_OPTIONAL },
     { "lost", KEY_BOOL, KEY_OPTIONAL },
+    { "claimed", KEY_BOOL, KEY_OPTIONAL },
+    { "processes_hidden", KEY_BOOL, KEY_OPTIONAL },
     { 0 },
 };
 // clang-format on

@@ -1,6 +1,7 @@
 #include "model/selector.h"
 
 #include "model/classify.h"
+#include "model/instances.h"
 #include "model/term_parse.h"
 #include "util/text.h"
 
@@ -19,15 +20,17 @@ int selector_parse(const char *text, struct error *error, struct terms *ret_sele
     return terms_parse(text, OF_DEVICE, NULL, error, ret_selector);
 }
 
-static bool is_so(json_object *device, const struct choice *choice)
+static bool is_so(const struct subject *subject, const struct choice *choice)
 {
+    json_object *device = subject->device;
+
     switch (choice->meaning) {
     case WORD_GPU:
         return accelerator_is_gpu(device);
     case WORD_HEALTHY:
         return doc_is(device, "health", "ok");
     case WORD_FLAG:
-        return doc_bool(device, choice->word);
+        return doc_bool(device, choice->word) || doc_bool(subject->reading, choice->word);
     default:
         return accelerator_has_api(device, choice->word) ||
                accelerator_is_from(device, choice->word) ||
@@ -44,8 +47,7 @@ static bool is_kept_from(const struct term *term, json_object *device)
         { "cann", "huawei" },
     };
 
-    CHOICE_FOREACH(choice, term)
-    {
+    CHOICE_FOREACH (choice, term) {
         if (choice->negated || !choice->word || !doc_get(device, "reason"))
             continue;
         if (streq(choice->word, accelerator_is_gpu(device) ? "drm" : "accel"))
@@ -57,25 +59,40 @@ static bool is_kept_from(const struct term *term, json_object *device)
     return false;
 }
 
+/* An instance also answers to its card's id and UUID, unless the term names an instance. */
+static struct value read_for(const struct term *term, const struct subject *subject)
+{
+    struct value value = term_read(term, subject);
+
+    if (!part_is_instance(subject->device) || !term->field.key)
+        return value;
+    if (streq(term->field.key, "id") && !strchr(term->text, '/'))
+        value.text = part_card_id(subject->device);
+    if (streq(term->field.key, "uuid") &&
+        (term_distance(term, &value) > 0) == !strchr(term->sign, '!'))
+        value.text = doc_string(subject->device, "card_uuid");
+    return value;
+}
+
 static double distance_of(const struct term *term, const struct subject *subject)
 {
     if (term->name) {
-        struct value actual = term_read(term, subject);
+        struct value actual = read_for(term, subject);
 
         return term_distance(term, &actual);
     }
-    CHOICE_FOREACH(choice, term)
-    if (is_so(subject->device, choice) != choice->negated)
-        return 0;
+    CHOICE_FOREACH (choice, term)
+        if (is_so(subject, choice) != choice->negated)
+            return 0;
     return DISTANCE_OF_A_WORD / (is_kept_from(term, subject->device) ? 4.0 : 1.0);
 }
 
-static struct miss measure(const struct terms *selector, json_object *device, json_object *reading)
+static struct miss measure_part(const struct terms *selector, json_object *device,
+                                json_object *reading)
 {
     struct miss miss = { .subject = { .device = device, .reading = reading } };
 
-    TERMS_FOREACH(term, selector)
-    {
+    TERMS_FOREACH (term, selector) {
         double distance = distance_of(term, &miss.subject);
 
         miss.distance += distance;
@@ -83,6 +100,37 @@ static struct miss measure(const struct terms *selector, json_object *device, js
             miss.term = term;
     }
     return miss;
+}
+
+/* A divided card is as near as the nearest of its instances. */
+static struct miss measure(const struct terms *selector, json_object *device, json_object *reading)
+{
+    if (!accelerator_instances(device))
+        return measure_part(selector, device, reading);
+
+    cleanup(doc_freep) json_object *parts = accelerator_divide(device);
+    struct miss best = { DISTANCE_OF_A_WORD, selector->items };
+
+    DOC_FOREACH (part, parts) {
+        cleanup(doc_freep) json_object *own = part_reading(part, device, reading);
+        struct miss miss = measure_part(selector, part, own);
+
+        if (!doc_get(part, "hidden_by") && (!part_index || miss.distance < best.distance))
+            best = miss;
+    }
+    best.subject = (struct subject){ .device = device, .reading = reading };
+    return best;
+}
+
+int64_t selector_least(const struct terms *selector, const char *key)
+{
+    int64_t least = -1;
+
+    TERMS_FOREACH (term, selector)
+        if (term->name && streq(term->field.key, key))
+            least = MAX(least,
+                        term->sign[0] == '>' ? term->choices->wanted.parts[0] + !term->sign[1] : 0);
+    return least;
 }
 
 bool selector_matches(const struct terms *selector, json_object *device, json_object *reading)

@@ -192,6 +192,7 @@ static const struct field machine_fields[] = {
 
 static const struct field device_fields[] = {
     { "mem", "mem", FIELD_SIZE, .read = read_memory },
+    { "gpu_mem", "gpu_mem", FIELD_SIZE, .read = read_memory },
     { "capability", "capability", FIELD_VERSION, .read = read_capability },
     { "dtype", "dtypes", FIELD_MEMBER, .read = read_device },
     { "free", "mem_free_bytes", FIELD_SIZE, NEEDS_READINGS | NEEDS_UNANNOUNCED, read_free },
@@ -209,15 +210,14 @@ static const struct key *keys_of(enum subject_kind kind)
     return kind == OF_MACHINE ? profile_keys : accelerator_keys;
 }
 
+static const enum field_type field_types[] = {
+    [KEY_STRING] = FIELD_TEXT, [KEY_INT] = FIELD_NUMBER,     [KEY_SIZE] = FIELD_SIZE,
+    [KEY_BOOL] = FIELD_BOOL,   [KEY_STRINGS] = FIELD_MEMBER,
+};
+
 static struct field field_of_key(enum subject_kind kind, const struct key *key)
 {
-    static const enum field_type types[] = {
-        [KEY_STRING] = FIELD_TEXT,
-        [KEY_INT] = FIELD_NUMBER,
-        [KEY_SIZE] = FIELD_SIZE,
-        [KEY_BOOL] = FIELD_BOOL,
-    };
-    struct field field = { key->name, key->name, types[key->type],
+    struct field field = { key->name, key->name, field_types[key->type],
                            .read = kind == OF_MACHINE ? read_profile : read_device };
 
     if (key->type == KEY_STRING && endswith(key->name, "_version"))
@@ -229,19 +229,15 @@ static struct field field_of_key(enum subject_kind kind, const struct key *key)
     return field;
 }
 
-static int find_metric(const char *name, struct field *ret_field)
+static int find_reading_key(const char *name, struct field *ret_field)
 {
-    READING_METRIC_FOREACH (row) {
-        if (!streq(row->key, name))
-            continue;
-        *ret_field = (struct field){ row->key, row->key,
-                                     row->form == FORM_CAUSES ? FIELD_MEMBER
-                                     : row->form == FORM_SIZE ? FIELD_SIZE
-                                                              : FIELD_NUMBER,
-                                     NEEDS_READINGS | NEEDS_UNANNOUNCED, read_reading };
-        return 0;
-    }
-    return -ENOENT;
+    const struct key *key = key_find(reading_keys, name);
+
+    if (!key || key->type == KEY_RECORDS)
+        return key ? -EISDIR : -ENOENT;
+    *ret_field = (struct field){ key->name, key->name, field_types[key->type],
+                                 NEEDS_READINGS | NEEDS_UNANNOUNCED, read_reading };
+    return 0;
 }
 
 int field_find(enum subject_kind kind, const char *name, struct field *ret_field)
@@ -257,7 +253,7 @@ int field_find(enum subject_kind kind, const char *name, struct field *ret_field
 
     const struct key *key = key_find(keys_of(kind), name);
     if (!key)
-        return kind == OF_DEVICE ? find_metric(name, ret_field) : -ENOENT;
+        return kind == OF_DEVICE ? find_reading_key(name, ret_field) : -ENOENT;
     if (key->type > KEY_BOOL)
         return -EISDIR;
     *ret_field = field_of_key(kind, key);
@@ -273,9 +269,9 @@ int field_add_names(struct strv *names, enum subject_kind kind)
     for (const struct key *key = keys_of(kind); key->name; key++)
         if (key->type <= KEY_BOOL)
             keep_error(&r, strv_add(names, key->name));
-    READING_METRIC_FOREACH (row)
-        if (kind == OF_DEVICE)
-            keep_error(&r, strv_add(names, row->key));
+    for (const struct key *key = reading_keys; kind == OF_DEVICE && key->name; key++)
+        if (key->type != KEY_RECORDS && !strv_contains(names, key->name))
+            keep_error(&r, strv_add(names, key->name));
     return r;
 }
 

@@ -10,12 +10,9 @@ static const char *const scan_topics[] = { "hwdb", "windows", ALIASES_TOPIC };
 static json_object *add_record(json_object *answers, const char *topic, const char *bus_id,
                                int64_t binding)
 {
-    json_object *record = json_object_new_object();
+    json_object *record = doc_append_record(answers, topic);
 
-    if (!json_object_is_type(doc_get(answers, topic), json_type_array))
-        doc_set(answers, topic, json_object_new_array());
-    if (doc_append(doc_get(answers, topic), record) < 0 ||
-        doc_set_known_string(record, "bus_id", bus_id) < 0 ||
+    if (!record || doc_set_known_string(record, "bus_id", bus_id) < 0 ||
         doc_set_int(record, "binding", binding) < 0)
         return NULL;
     return record;

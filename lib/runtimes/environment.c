@@ -61,7 +61,16 @@ static int add_parts(json_object *parts, json_object *device)
     /* Only a device that the vendor's runtime counts has an index. */
     if (doc_get(device, "runtime_names") || !doc_get(device, "index"))
         return r;
-    return add_part(parts, device, uuid ?: doc_get(device, "index"));
+    if (!is_ambiguous || !doc_get(device, "instances"))
+        return add_part(parts, device, uuid ?: doc_get(device, "index"));
+
+    DOC_FOREACH (instance, doc_get(device, "instances")) {
+        cleanup(doc_freep) json_object *index =
+            json_object_new_int64(doc_int(device, "index") + (int64_t)instance_index);
+
+        keep_error(&r, add_part(parts, device, index));
+    }
+    return r;
 }
 
 static int add_for_driver(const struct driver *driver, json_object *devices, struct strv *variables)

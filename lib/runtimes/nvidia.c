@@ -73,6 +73,14 @@ static const struct cuda_wheel *find_wheel(const struct planning *planning, int 
     return NULL;
 }
 
+bool cuda_wheel_runs_on(const struct planning *planning, const char *name, int capability)
+{
+    for (const struct cuda_wheel *wheel = cuda_wheels; wheel->name; wheel++)
+        if (streq(wheel->name, name))
+            return has_code(planning, wheel, capability);
+    return false;
+}
+
 static void explain_no_wheel(const struct planning *planning, int capability, struct plan *plan)
 {
     const struct cuda_wheel *with_new_driver = find_wheel(planning, capability, NULL);
@@ -134,6 +142,7 @@ void plan_nvidia(const struct planning *planning, struct plan *plan)
                   : doc_is(device, "mem_kind", "shared") ? WORTH_OLD_CARD
                                                          : WORTH_CUDA;
     plan->backend = plan->torch_type = "cuda";
+    plan->capability = capability;
     plan->has_bf16 = capability >= AMPERE;
     if (!doc_is(device, "source", "tegra"))
         plan->unknown_why = "NVML did not describe it: are libnvidia-ml.so.1 and hwprobe-worker "

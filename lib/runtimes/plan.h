@@ -3,11 +3,7 @@
 
 #include "runtimes/installed.h"
 
-/*
- * What a byte of a device's memory is worth when devices compete, from how fast it is and how
- * much software runs on it. A judgement, not a measurement: a CUDA card gives way to a Radeon of
- * about half as much memory again.
- */
+/* What a kind of device is worth, from how much software runs well on it. It is a judgement. */
 enum worth {
     WORTH_NOTHING = 0, /* the CPU does as well */
     WORTH_NPU = 1,
@@ -21,6 +17,8 @@ enum worth {
 
 struct plan {
     enum worth worth;
+    int64_t speed;          /* to compare devices by; equal for those of one model */
+    int capability;         /* 86 for CUDA's 8.6; or 0 */
     const char *backend;    /* NULL: only the vendor's own builds run here */
     const char *torch_type; /* "cuda" of "cuda:0"; NULL if PyTorch stays on the CPU */
     const char *wheel;      /* NULL if PyTorch's index has none */

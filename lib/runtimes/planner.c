@@ -58,7 +58,21 @@ struct plan plan_for(json_object *device, const char *arch, const struct install
 
     if (!plan.torch_type)
         plan_cpu_wheel(planning.arch, &plan);
+    plan.speed = speed_estimate(device, &plan);
     return plan;
+}
+
+bool plan_covers(const struct plan *build, json_object *device, const struct plan *plan,
+                 const char *arch)
+{
+    const struct planning planning = { device, streq(arch, "unknown") ? "x86_64" : arch };
+
+    if (!plan->worth ||
+        !streq(build->backend ?: build->torch_type, plan->backend ?: plan->torch_type))
+        return false;
+    if (streq(build->wheel ?: "", plan->wheel ?: ""))
+        return true;
+    return plan->capability && cuda_wheel_runs_on(&planning, build->wheel, plan->capability);
 }
 
 json_object *plan_named_device(json_object *profile)

@@ -14,6 +14,14 @@ struct variables {
     size_t index;
 };
 
-/* `list` is the one that holds `device`, or NULL. Clear `settings` also after a failure. */
-int variables_make(json_object *profile, json_object *device, const struct plan *plan,
-                   const struct visible *list, struct variables *variables);
+/* What the device does not run without, for any program. */
+int variables_add_needed(json_object *device, const struct plan *plan, struct variables *variables);
+
+/*
+ * `chosen` are parts (see instances.h) of a `profile` that has been through visible_names_add().
+ * The `plan` and the `item` in its `list` are the first one's; the last two may be NULL. Clear
+ * `settings` also after a failure.
+ */
+int variables_make(json_object *profile, json_object *chosen, const struct plan *plan,
+                   const struct visible *list, const struct visible_device *item,
+                   struct variables *variables);

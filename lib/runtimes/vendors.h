@@ -14,6 +14,8 @@ struct planning {
 };
 
 void plan_nvidia(const struct planning *planning, struct plan *plan);
+bool cuda_wheel_runs_on(const struct planning *planning, const char *name, int capability);
+int64_t speed_estimate(json_object *device, const struct plan *plan);
 void plan_amd(const struct planning *planning, struct plan *plan);
 void plan_intel(const struct planning *planning, struct plan *plan);
 

@@ -69,17 +69,28 @@ const struct pci_range nvidia_capabilities[] = {
     { 0 },
 };
 
-/* uv 0.12.5, crates/uv-torch/src/backend.rs. The first that fits is advised. */
+#define ROCM_7_2_TARGETS                                                                           \
+    "gfx900 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1101 gfx1102 gfx1150 gfx1151 "   \
+    "gfx1200 gfx1201"
+
+/*
+ * The first that fits is advised, with an override too. rocm7.2 is from uv 0.12.5, in
+ * crates/uv-torch/src/backend.rs. rocm7.14 has the targets of AMD's own build (ROCm/pytorch#3518).
+ */
 const struct rocm_wheel rocm_wheels[] = {
-    { "rocm7.2", "2.11 to 2.13",
-      "gfx900 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1101 gfx1102 gfx1150 gfx1151 "
-      "gfx1200 gfx1201" },
+    { "rocm7.2", "2.11 to 2.14", ROCM_7_2_TARGETS },
+    { "rocm7.14",
+      "from 2.14, by the index's URL, since uv 0.12 has no name for it; AMD's own wheels are sure "
+      "to have the target",
+      ROCM_7_2_TARGETS " gfx1010 gfx1011 gfx1012 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 "
+                       "gfx1103 gfx1152 gfx1153" },
     { 0 },
 };
 
 /*
  * The generic targets are from LLVM's AMDGPUUsage. Of the overrides, ollama's docs/gpu.mdx has the
- * one for gfx1034; the others are in common use, and AMD supports none.
+ * one for gfx1034; the others are in common use, and AMD supports none. That for gfx1103
+ * is left out, since it hangs the GPU (pytorch#179653).
  */
 const struct rocm_kin rocm_kins[] = {
     { "gfx900 gfx902 gfx904 gfx906 gfx909 gfx90c", "gfx9-generic" },
@@ -89,7 +100,7 @@ const struct rocm_kin rocm_kins[] = {
     { "gfx1200 gfx1201", "gfx12-generic" },
     { "gfx90c", "gfx900", "9.0.0" },
     { "gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036", "gfx1030", "10.3.0" },
-    { "gfx1101 gfx1102 gfx1103", "gfx1100", "11.0.0" },
+    { "gfx1101 gfx1102", "gfx1100", "11.0.0" },
     { 0 },
 };
 

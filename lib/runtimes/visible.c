@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "device/pm.h"
+#include "model/instances.h"
 #include "model/reasons.h"
 #include "util/number.h"
 
@@ -101,12 +102,14 @@ static json_object *find_kfd_device(json_object *profile, const char *properties
     return NULL;
 }
 
-static bool has_render_node(struct root *root, const char *properties)
+/* NULL if the caller's check has taken it away, and then ROCm does not count it either. */
+static json_object *find_partition(const struct visible *visible, json_object *device,
+                                   const char *node)
 {
-    char minor[32];
-
-    return text_field(properties, "drm_render_minor", ' ', minor, sizeof minor) &&
-           root_exists(root, TEXT("/dev/dri/renderD%s", minor));
+    DOC_FOREACH (instance, accelerator_instances(device))
+        if (doc_lists(instance, "nodes", node) && !visible_find(visible, device, instance))
+            return instance;
+    return NULL;
 }
 
 /* ROCm counts in the kernel's order, which need not be that of the bus. */
@@ -122,7 +125,12 @@ static int list_kfd_nodes(struct root *root, json_object *profile, struct visibl
         if (root_read_text(root, TEXT(KFD_NODES "/%s/properties", name), &text) < 0)
             continue;
         item.device = find_kfd_device(profile, text);
-        if (item.device ? !offers(item.device, "rocm") : !has_render_node(root, text))
+        TEXT_FORMAT(item.node, "/dev/dri/renderD%" PRId64,
+                    text_field_int(text, "drm_render_minor", ' '));
+        item.instance = find_partition(visible, item.device, item.node);
+        if (item.device ? !offers(item.device, "rocm") : !root_exists(root, item.node))
+            continue;
+        if (accelerator_instances(item.device) && !item.instance)
             continue;
         if (text_field(text, "unique_id", ' ', id, sizeof id) && !streq(id, "0"))
             TEXT_FORMAT(item.uuid, "GPU-%016llx", strtoull(id, NULL, 10));
@@ -130,8 +138,7 @@ static int list_kfd_nodes(struct root *root, json_object *profile, struct visibl
         if (add(visible, &item) < 0)
             return -ENOMEM;
     }
-    for (size_t i = 0; i < visible->count; i++)
-        visible->items[i].is_part = count_device(visible, visible->items[i].device) > 1;
+
     return 0;
 }
 
@@ -141,8 +148,20 @@ static bool could_be_named(const struct visible_device *item, const char *word)
     if (!startswith(word, "MIG-"))
         return startswith(word, "GPU-") && !item->uuid[0] && !item->lacks_uuid;
     /* Only NVML tells of MIG, and it has not answered for a card of unknown size. */
-    return accelerator_is_from(item->device, "nvidia") &&
-           (item->is_part || !doc_get(item->device, "mem_bytes"));
+    return accelerator_is_from(item->device, "nvidia") && !accelerator_instances(item->device) &&
+           (doc_bool(item->device, "mig_enabled") || !doc_get(item->device, "mem_bytes"));
+}
+
+/* By its own UUID, or as drivers before 470 name it: MIG-GPU-UUID/GPU_INSTANCE/COMPUTE_INSTANCE. */
+static json_object *find_mig_instance(const struct visible_device *item, const char *word)
+{
+    const char *numbers = startswith(word, TEXT("MIG-%s/", item->uuid));
+
+    DOC_FOREACH (instance, accelerator_instances(item->device))
+        if (strcasecmp(doc_string(instance, "uuid"), word) == 0 ||
+            (numbers && strtoll(numbers, NULL, 10) == doc_int(instance, "gpu_instance")))
+            return instance;
+    return NULL;
 }
 
 /* An exact match; or else the smallest device that the UUID could mean, which is safe for all. */
@@ -155,7 +174,8 @@ static bool find_by_uuid(const struct visible *all, const struct visible *taken,
     size_t length = strcspn(uuid, "/"), matches = 0, candidates = 0;
 
     for (size_t i = 0; i < all->count; i++) {
-        if (length && strncasecmp(all->items[i].uuid, uuid, length) == 0) {
+        if ((length && strncasecmp(all->items[i].uuid, uuid, length) == 0) ||
+            (is_mig && find_mig_instance(&all->items[i], word))) {
             found = &all->items[i];
             matches++;
         }
@@ -174,6 +194,7 @@ static bool find_by_uuid(const struct visible *all, const struct visible *taken,
         return false;
     *ret_item = *found;
     ret_item->is_guess = candidates > 1;
+    ret_item->instance = is_mig ? find_mig_instance(found, word) : found->instance;
     if (is_mig || !matches)
         TEXT_COPY(ret_item->given_as, word);
     return true;
@@ -236,8 +257,31 @@ static int narrow_rocm(struct visible *visible)
     return r;
 }
 
+static bool is_listed(json_object *profile, const struct visible *visible, const char *node)
+{
+    DOC_FOREACH (device, profile_devices(profile))
+        if (doc_lists(device, "nodes", node))
+            return true;
+    for (size_t i = 0; i < visible->count; i++)
+        if (streq(visible->items[i].node, node))
+            return true;
+    return false;
+}
+
+/* A node's number need not follow the bus, so this takes the first that no known card has. */
+static int add_unlisted(struct root *root, json_object *profile, struct visible *visible)
+{
+    cleanup(strv_clear) struct strv names = root_list_numbered(root, "/dev", "nvidia");
+    struct visible_device item = { 0 };
+
+    STRV_FOREACH (name, &names)
+        if (!is_listed(profile, visible, TEXT_FORMAT(item.node, "/dev/%s", name)))
+            return add(visible, &item);
+    return 0;
+}
+
 /* Gaps in NVIDIA's numbers are cards that hwprobe.conf leaves out. CUDA still counts them. */
-static int add_left_out(struct root *root, json_object *device, int64_t *next,
+static int add_left_out(struct root *root, json_object *profile, json_object *device, int64_t *next,
                         struct visible *visible)
 {
     int64_t index = MIN(doc_int(device, "index"), LIMIT_ACCELERATORS);
@@ -246,32 +290,68 @@ static int add_left_out(struct root *root, json_object *device, int64_t *next,
     if (!root || !accelerator_is_from(device, "nvidia") || !doc_get(device, "index"))
         return 0;
     for (; *next < index; ++*next)
-        if (root_exists(root, TEXT("/dev/nvidia%d", (int)*next)))
-            keep_error(&r, add(visible, &(struct visible_device){ 0 }));
+        keep_error(&r, add_unlisted(root, profile, visible));
     *next = MAX(*next, index + 1);
-    return r;
+
+    /* So it does one that refuses processes for now. */
+    if (r < 0 || !reason_is(device, REASON_UNAVAILABLE) || doc_bool(device, "mig_enabled"))
+        return r;
+
+    struct visible_device item = { 0 };
+    TEXT_COPY(item.node, json_object_get_string(doc_at(doc_get(device, "nodes"), 0)) ?: "");
+    return add(visible, &item);
+}
+
+/*
+ * CUDA never counts a card that the process cannot open, but makes a missing node if it can. It may
+ * or may not count one that is failing or is left out.
+ */
+static bool may_shift_numbers(struct root *root, json_object *device)
+{
+    if (!text_has_word("nvidia dxgkrnl", doc_string(device, "driver")))
+        return false;
+    if (offers(device, "cuda"))
+        return doc_is(device, "health", "failed") || doc_bool(device, "silent");
+    if (reason_is(device, REASON_NODE_MISSING))
+        return !root || root_exists(root, "/usr/bin/nvidia-modprobe");
+    return !text_has_word("permission_denied blocked_by_cgroup", doc_string(device, "reason_code"));
 }
 
 static int list_by_bus(struct root *root, json_object *profile, const char *api,
                        struct visible *visible)
 {
+    bool cuda = streq(api, "cuda"), is_sure = true;
     int64_t next = 0;
     int r = 0;
 
-    DOC_FOREACH (device, profile_devices(profile)) {
-        struct visible_device item = { device, .is_part = doc_bool(device, "mig_enabled") };
+    /* How CUDA counts beside MIG instances depends on the driver. */
+    DOC_FOREACH (device, profile_devices(profile))
+        is_sure &= !doc_bool(device, "mig_enabled");
 
-        if (streq(api, "cuda"))
-            keep_error(&r, add_left_out(root, device, &next, visible));
+    DOC_FOREACH (device, profile_devices(profile)) {
+        struct visible_device item = { device };
+        size_t before = visible->count;
+
+        if (cuda)
+            keep_error(&r, add_left_out(root, profile, device, &next, visible));
+        is_sure &= visible->count == before && !may_shift_numbers(root, device);
+        item.is_counted_for_sure = is_sure;
         TEXT_COPY(item.uuid, doc_string(device, "uuid"));
-        if (offers(device, api) && !count_device(visible, device))
+        if (!offers(device, api) || count_device(visible, device))
+            continue;
+
+        /* ROCm shows each partition, and CUDA shows a card by one of its instances. */
+        for (size_t i = 0; i < (cuda ? 1 : MAX(doc_length(accelerator_instances(device)), 1));
+             i++) {
+            item.instance = cuda ? NULL : doc_at(accelerator_instances(device), i);
             keep_error(&r, add(visible, &item));
+        }
     }
     return r;
 }
 
-int visible_list(struct root *root, json_object *profile, const char *api, bool for_caller,
-                 struct visible *visible)
+int visible_list_counted(struct root *root, json_object *profile, const char *api,
+                         struct visible *visible)
 {
     bool cuda = streq(api, "cuda");
     int r = root && !cuda ? list_kfd_nodes(root, profile, visible) : 0;
@@ -281,6 +361,15 @@ int visible_list(struct root *root, json_object *profile, const char *api, bool 
         visible->items[i].position = i;
         visible->items[i].shares_uuid = !cuda && shares_uuid(visible, &visible->items[i]);
     }
+    return r;
+}
+
+int visible_list(struct root *root, json_object *profile, const char *api, bool for_caller,
+                 struct visible *visible)
+{
+    bool cuda = streq(api, "cuda");
+    int r = visible_list_counted(root, profile, api, visible);
+
     if (cuda && !(for_caller && streq(secure_getenv("CUDA_DEVICE_ORDER"), "PCI_BUS_ID")))
         put_fastest_first(visible);
     if (r < 0 || !for_caller)
@@ -288,13 +377,16 @@ int visible_list(struct root *root, json_object *profile, const char *api, bool 
     return cuda ? narrow_cuda(root, visible) : narrow_rocm(visible);
 }
 
-size_t visible_index(const struct visible *visible, json_object *device)
+const struct visible_device *visible_find(const struct visible *visible, json_object *device,
+                                          json_object *instance)
 {
-    size_t index = 0;
+    for (size_t i = 0; visible && i < visible->count; i++) {
+        const struct visible_device *item = &visible->items[i];
 
-    while (index < visible->count && visible->items[index].device != device)
-        index++;
-    return index;
+        if (item->device == device && (!instance || !item->instance || item->instance == instance))
+            return item;
+    }
+    return NULL;
 }
 
 static const char *const apis[] = { "cuda", "rocm" };
@@ -332,5 +424,5 @@ const char *visibles_hiding(const struct visibles *all, json_object *device)
 {
     const struct visible *list = visibles_for(all, device);
 
-    return list && visible_index(list, device) == list->count ? list->setting : NULL;
+    return list && !visible_find(list, device, NULL) ? list->setting : NULL;
 }

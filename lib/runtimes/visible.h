@@ -5,14 +5,18 @@
 #include "util/root.h"
 
 struct visible_device {
-    json_object *device; /* in the profile; NULL for one that hwprobe.conf leaves out */
-    size_t position;     /* before any variable: in the order of the bus, or of KFD */
-    char uuid[64];       /* "" if it cannot be known */
-    char given_as[64];   /* the caller's word for it, if that says more than `uuid` does */
-    bool lacks_uuid;     /* it is known to have none */
-    bool shares_uuid;    /* with another card or partition, hidden or not */
-    bool is_part;        /* a MIG instance or a partition, whose size is unknown */
-    bool is_guess;       /* named by a UUID that could be any of several devices */
+    json_object
+        *device; /* in the profile; NULL for one that is counted, and is ignored or unusable */
+    json_object *instance;    /* of its `instances`; NULL if all of the card is shown */
+    size_t position;          /* before any variable: in the order of the bus, or of KFD */
+    char node[32];            /* of one that has no `device` */
+    char uuid[64];            /* "" if it cannot be known */
+    char given_as[64];        /* the caller's word for it, if that says more than `uuid` does */
+    bool lacks_uuid;          /* it is known to have none */
+    bool shares_uuid;         /* with another card or partition, hidden or not */
+    bool is_counted_for_sure; /* CUDA, by the bus, has just the cards before it that we have */
+
+    bool is_guess; /* named by a UUID that could be any of several devices */
 };
 
 struct visible {
@@ -28,10 +32,16 @@ struct visible {
  */
 int visible_list(struct root *root, json_object *profile, const char *api, bool for_caller,
                  struct visible *visible);
+
+/* All that the runtime counts before any variable, CUDA's in the order of the bus. */
+int visible_list_counted(struct root *root, json_object *profile, const char *api,
+                         struct visible *visible);
 void visible_clear(struct visible *visible);
 
-/* The device's first index, or `count` if it is not shown. */
-size_t visible_index(const struct visible *visible, json_object *device);
+/* The first item that shows the device, or that `instance` of it; or NULL. `visible` may be NULL.
+ */
+const struct visible_device *visible_find(const struct visible *visible, json_object *device,
+                                          json_object *instance);
 
 /* The lists of all the runtimes whose variables can hide and renumber devices. */
 struct visibles {

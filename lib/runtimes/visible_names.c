@@ -1,5 +1,7 @@
 #include "runtimes/visible_names.h"
 
+#include "model/instances.h"
+#include "runtimes/oneapi.h"
 #include "runtimes/visible.h"
 
 enum { LONGEST_LIST = 5 * LIMIT_ACCELERATORS };
@@ -8,7 +10,7 @@ struct naming {
     struct root *root;
     json_object *devices;
     bool for_caller;
-    struct visibles lists;
+    const struct visibles *lists;
 };
 
 struct runtime {
@@ -27,53 +29,54 @@ static bool serves(const struct runtime *runtime, json_object *device)
 
 static int add_name(json_object *device, const char *name)
 {
-    int r = doc_get(device, "runtime_names")
-                ? 0
-                : doc_set(device, "runtime_names", json_object_new_array());
-
-    return r ?: doc_append(doc_get(device, "runtime_names"), doc_new_string(name));
+    return doc_append_to(device, "runtime_names", doc_new_string(name));
 }
 
-static bool all_have_uuids(const struct visible *list)
+/* Some programs take nothing but an index, so a UUID is for where the index is in doubt. */
+static const char *cuda_name(const struct visible_device *item, json_object *instance)
 {
-    for (size_t i = 0; i < list->count; i++)
-        if (list->items[i].device && !list->items[i].uuid[0])
-            return false;
-    return true;
-}
-
-/* A process can use one MIG instance, and the one that it was given is never widened to a card. */
-static int name_cuda(const struct naming *naming, const struct runtime *runtime,
-                     json_object *device)
-{
-    const struct visible *list = visibles_for(&naming->lists, device);
-    size_t index = list ? visible_index(list, device) : 0;
-
-    if (!list || index == list->count)
-        return 0;
-
-    const struct visible_device *item = &list->items[index];
-    return add_name(device, item->given_as[0]      ? item->given_as
-                            : all_have_uuids(list) ? item->uuid
-                                                   : TEXT("%zu", item->position));
+    if (startswith(item->given_as, "MIG-") || (item->given_as[0] && !instance))
+        return item->given_as;
+    if (instance)
+        return doc_string(instance, "uuid");
+    return item->uuid[0] && !item->is_counted_for_sure ? item->uuid : NULL;
 }
 
 /* Partitions may share a UUID, as may two cards, and ROCR takes none that is ambiguous. */
-static int name_rocm(const struct naming *naming, const struct runtime *runtime,
-                     json_object *device)
+static const char *rocm_name(const struct visible_device *item)
 {
-    const struct visible *list = visibles_for(&naming->lists, device);
+    return item->uuid[0] && !item->instance && !item->shares_uuid ? item->uuid : NULL;
+}
+
+static int name_from_list(const struct visible *list, bool cuda, json_object *device,
+                          json_object *instance)
+{
+    const struct visible_device *item = visible_find(list, device, instance);
+    json_object *named = instance ?: device;
+
+    if (!item)
+        return doc_set_known_string(named, "hidden_by", list->setting);
+
+    const char *name = cuda ? cuda_name(item, instance) : rocm_name(item);
+    int r = add_name(named, name ?: TEXT("%zu", item->position));
+
+    /* Given a card, CUDA takes its first instance. */
+    if (r < 0 || (!item->instance && instance != doc_at(accelerator_instances(device), 0)))
+        return r;
+    return doc_set_int(named, "runtime_index", item - list->items);
+}
+
+static int name_listed(const struct naming *naming, const struct runtime *runtime,
+                       json_object *device)
+{
+    const struct visible *list = visibles_for(naming->lists, device);
+    bool cuda = streq(runtime->api, "cuda");
     int r = 0;
 
-    for (size_t i = 0; list && i < list->count; i++) {
-        const struct visible_device *item = &list->items[i];
-        const char *name = item->uuid[0] && !item->is_part && !item->shares_uuid
-                               ? item->uuid
-                               : TEXT("%zu", item->position);
-
-        if (item->device == device && !doc_lists(device, "runtime_names", name))
-            keep_error(&r, add_name(device, name));
-    }
+    if (list && !accelerator_instances(device))
+        return name_from_list(list, cuda, device, NULL);
+    DOC_FOREACH (instance, list ? accelerator_instances(device) : NULL)
+        keep_error(&r, name_from_list(list, cuda, device, instance));
     return r;
 }
 
@@ -86,17 +89,23 @@ static int name_within_mask(const struct naming *naming, const struct runtime *r
 
     /* Level Zero takes "" and "default" for no mask, and containers are started with "all". */
     if (!mask || !strpbrk(mask, "0123456789"))
-        return add_name(device, TEXT("%lld", (long long)number));
+        return add_name(device, TEXT("%lld", (long long)number))
+                   ?: doc_set_int(device, "runtime_index", old_number);
 
     cleanup(freep) char *copy = strdup(mask);
     if (!copy)
         return -ENOMEM;
-    for (char *word, *tile, *rest = copy; (word = strsep(&rest, ","));)
-        if (strtoll(word, &tile, 10) == old_number && tile != word)
+    int64_t lower = 0;
+    for (char *word, *tile, *rest = copy; (word = strsep(&rest, ","));) {
+        int64_t listed = strtoll(word, &tile, 10);
+
+        lower += tile != word && listed < old_number;
+        if (tile != word && listed == old_number)
             keep_error(&r, add_name(device,
                                     TEXT("%lld%.8s", (long long)number, *tile == '.' ? tile : "")));
+    }
     if (r < 0 || doc_get(device, "runtime_names"))
-        return r;
+        return r ?: doc_set_int(device, "runtime_index", lower);
     return doc_set_string(device, "hidden_by", TEXT("%s=%.48s", runtime->mask, mask));
 }
 
@@ -152,26 +161,44 @@ static int name_gaudi(const struct naming *naming, const struct runtime *runtime
 }
 
 static const struct runtime runtimes[] = {
-    { "nvidia", "cuda", name_cuda, "CUDA_VISIBLE_DEVICES=", .has_hook = true },
-    { "amd", "rocm", name_rocm, "ROCR_VISIBLE_DEVICES= HIP_VISIBLE_DEVICES=", .has_hook = true },
+    { "nvidia", "cuda", name_listed, "CUDA_VISIBLE_DEVICES=", .has_hook = true },
+    { "amd", "rocm", name_listed, "ROCR_VISIBLE_DEVICES=", .has_hook = true },
     /* An empty mask shows all, whereas a number that no device has is passed over. */
     { "intel", "drm", name_level_zero, "ZE_AFFINITY_MASK=9999", "ZE_AFFINITY_MASK", true },
     { "huawei", "cann", name_ascend, "", "ASCEND_RT_VISIBLE_DEVICES" },
     { "intel", "accel", name_gaudi, "", "HABANA_VISIBLE_MODULES" },
 };
 
-int visible_names_add(struct root *root, json_object *profile, bool for_caller)
+/* SYCL chooses among what Level Zero's mask has left, and numbers that anew. */
+static int follow_oneapi(const struct naming *naming, json_object *device)
 {
-    struct naming naming = { root, profile_devices(profile), for_caller };
+    int64_t index = doc_int(device, "runtime_index"), lower = 0;
 
-    int r = visibles_list(root, profile, for_caller, &naming.lists);
+    if (!naming->for_caller || !accelerator_is_from(device, "intel") ||
+        !accelerator_has_api(device, "drm") || !doc_get(device, "runtime_index"))
+        return 0;
+    for (int64_t other = 0; other < index; other++)
+        lower += oneapi_selects(other);
+    if (oneapi_selects(index))
+        return doc_set_int(device, "runtime_index", lower);
+    json_object_object_del(device, "runtime_index");
+    return doc_set_string(device, "hidden_by",
+                          TEXT(ONEAPI_VARIABLE "=%.48s", secure_getenv(ONEAPI_VARIABLE)));
+}
+
+int visible_names_add(struct root *root, json_object *profile, bool for_caller,
+                      struct visibles *lists)
+{
+    const struct naming naming = { root, profile_devices(profile), for_caller, lists };
+    int r = visibles_list(root, profile, for_caller, lists);
+
     DOC_FOREACH (device, naming.devices) {
-        r = r ?: doc_set_known_string(device, "hidden_by", visibles_hiding(&naming.lists, device));
+        r = r ?: doc_set_known_string(device, "hidden_by", visibles_hiding(lists, device));
         FOREACH (runtime, runtimes)
             if (r == 0 && serves(runtime, device))
                 r = runtime->name(&naming, runtime, device);
+        r = r ?: follow_oneapi(&naming, device);
     }
-    visibles_clear(&naming.lists);
     return r;
 }
 
@@ -248,6 +275,12 @@ int visible_names_hide_others(unsigned present, json_object *chosen, struct strv
     FOREACH (runtime, runtimes)
         if (others >> (runtime - runtimes) & 1 && !(hip_obeys_cuda && streq(runtime->api, "cuda")))
             keep_error(&r, strv_add_words(variables, runtime->hiding));
+
+    /* With no GPU left to choose from HIP's variable is moot, but Ray wants it to equal CUDA's. */
+    char setting[LONGEST_LIST * 10];
+    if (r == 0 && streq(value_of(variables, "ROCR_VISIBLE_DEVICES"), ""))
+        r = strv_add(variables, TEXT_FORMAT(setting, "HIP_VISIBLE_DEVICES=%s",
+                                            value_of(variables, "CUDA_VISIBLE_DEVICES") ?: ""));
     return r;
 }
 
@@ -259,5 +292,10 @@ int visible_names_confine(json_object *profile, json_object *chosen, struct strv
     FOREACH (runtime, runtimes)
         if (!runtime->has_hook)
             keep_error(&r, add_mask(runtime, chosen, variables));
+
+    /* Its numbers would count again within the new mask. */
+    const char *mask = value_of(variables, "ZE_AFFINITY_MASK");
+    if (r == 0 && mask && oneapi_has_numbers())
+        r = strv_add(variables, ONEAPI_VARIABLE "=level_zero:*");
     return r ?: follow_hip(variables);
 }

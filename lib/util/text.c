@@ -185,3 +185,12 @@ int64_t text_field_int(const char *text, const char *key, char separator)
     int64_t number = strtoll(value, &end, 10);
     return errno || end == value || (*end && *end != ' ' && *end != '\t') ? -1 : number;
 }
+
+uint64_t text_hash(const char *text)
+{
+    uint64_t hash = 0xcbf29ce484222325;
+
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
+    return hash;
+}

@@ -53,6 +53,9 @@ enum { TEXT_SIZE = 512 };
 /* Adds `item` to a list in `buffer`, after `separator` unless it is the first. */
 void text_append(char *buffer, size_t size, const char *separator, const char *item);
 
+/* FNV-1a, whose low bits tell apart names that differ only at the end. */
+uint64_t text_hash(const char *text);
+
 /* How many slips of the hand lie between two short names, ignoring case. */
 size_t text_distance(const char *a, const char *b);
 

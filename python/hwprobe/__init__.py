@@ -5,18 +5,22 @@ of hwprobectl's JSON, and a key whose value is unknown is left out.
 """
 from __future__ import annotations
 
+from typing import Literal
+
 from ._errors import Error, InvalidError, NoRoomError, ProbeWarning, TimedOutError
 from ._events import Events
 from ._library import version as _version
 from ._probe import Probe
-from ._records import (Accelerator, Advice, Cache, Cluster, Event, Finding, Health, Instance,
-                       NumaNode, Process, Profile, Reading, Sensor)
+from ._records import (Accelerator, AcceleratorInstance, Advice, Cache, Cluster, Event, Finding,
+                       Health, Instance, Job, Nic, NumaNode, Port, Process, Profile, Reading,
+                       RuntimeDevice, Sensor)
 
 __all__ = [
-    "Accelerator", "Advice", "Cache", "Cluster", "Error", "Event", "Events", "Finding", "Health",
-    "Instance", "InvalidError", "NoRoomError", "NumaNode", "Probe", "ProbeWarning", "Process",
-    "Profile", "Reading", "Sensor", "TimedOutError", "advise", "check", "events", "health",
-    "profile", "readings", "select", "sensors", "why_not",
+    "Accelerator", "AcceleratorInstance", "Advice", "Cache", "Cluster", "Error", "Event", "Events",
+    "Finding", "Health", "Instance", "InvalidError", "Job", "Nic", "NoRoomError", "NumaNode",
+    "Port", "Probe", "ProbeWarning", "Process", "Profile", "Reading", "RuntimeDevice", "Sensor",
+    "TimedOutError", "advise", "check", "devices", "events", "health", "jobs", "profile",
+    "readings", "select", "sensors", "why_not",
 ]
 
 __version__ = _version()
@@ -46,10 +50,22 @@ def select(selector: str, *, machine: bool = False) -> list[Accelerator]:
         return probe.select(selector, machine=machine)
 
 
-def advise(*, need: int = 0, machine: bool = False) -> Advice:
-    """The build, device, dtype and threads to start with, where `need` bytes have room."""
+def advise(*, need: float | str = 0, machine: bool = False) -> Advice:
+    """The build, device, dtype and threads to start with, and where `need` ("20G") has room."""
     with Probe() as probe:
         return probe.advise(need=need, machine=machine)
+
+
+def devices(runtime: Literal["cuda", "rocm", "xpu"] | None = None) -> list[RuntimeDevice]:
+    """The accelerators as this process's runtime numbers them: item 1 is PyTorch's "cuda:1"."""
+    with Probe() as probe:
+        return probe.devices(runtime)
+
+
+def jobs() -> list[Job]:
+    """Who uses, claims and waits for the accelerators."""
+    with Probe() as probe:
+        return probe.jobs()
 
 
 def readings() -> list[Reading]:

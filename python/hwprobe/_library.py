@@ -38,6 +38,9 @@ _PROTOTYPES: dict[str, tuple[Any, ...]] = {
     "hwprobe_get_readings": (c_int, c_void_p, _OUT),
     "hwprobe_for_caller": (c_int, c_void_p, c_void_p, _OUT),
     "hwprobe_advise_for": (c_int, c_void_p, c_void_p, c_int64, c_uint, _OUT),
+    "hwprobe_parse_size": (c_int, c_void_p, c_char_p, POINTER(c_int64)),
+    "hwprobe_get_jobs": (c_int, c_void_p, c_void_p, _OUT),
+    "hwprobe_get_runtime_devices": (c_int, c_void_p, c_void_p, c_char_p, _OUT),
     "hwprobe_check": (c_int, c_void_p, c_void_p, c_char_p),
     "hwprobe_select": (c_int, c_void_p, c_void_p, c_char_p, _OUT),
     "hwprobe_record_free": (None, c_void_p),
@@ -115,6 +118,9 @@ class Owned:
 
     def close(self) -> None:
         self._release()
+
+    def abandon(self) -> None:
+        self._release.detach()
 
 
 class Record(Owned):

@@ -4,15 +4,19 @@ from __future__ import annotations
 import contextlib
 import errno
 import math
+import os
 import re
 import threading
 import warnings
-from typing import Any, Iterator, cast
+import weakref
+from ctypes import byref, c_int64
+from typing import Any, Iterator, Literal, cast
 
 from ._errors import ProbeWarning, error_for
 from ._events import Events
 from ._library import ADVISE_MACHINE, Owned, Record, Text, count, decode, encode, lib, succeed
-from ._records import Accelerator, Advice, Finding, Health, Profile, Reading, Sensor
+from ._records import (Accelerator, Advice, Finding, Health, Job, Profile, Reading, RuntimeDevice,
+                       Sensor)
 
 _SEVERITIES = {"failed": 0, "degraded": 1}
 
@@ -42,23 +46,35 @@ class Probe:
         if timeout is not None and not 0 < timeout < 2**40:
             raise error_for(errno.EINVAL, f"timeout is a time above 0, or None, not {timeout}")
 
+        self._settings: list[tuple[Any, ...]] = [(lib.hwprobe_set_autostart, autostart)]
+        if local:
+            self._settings.append((lib.hwprobe_use_local,))
+        for function, path in ((lib.hwprobe_use_root, root), (lib.hwprobe_use_file, file),
+                               (lib.hwprobe_set_config, config)):
+            if path is not None:
+                self._settings.append((function, encode(path)))
+        if timeout is not None:
+            self._settings.append((lib.hwprobe_set_timeout, math.ceil(timeout * 1e6)))
         self._lock = threading.Lock()
+        self._open()
+        _probes.add(self)
+
+    def _open(self) -> None:
+        self._is_inherited = False
         self._handle = Owned(lib.hwprobe_free)
         succeed(lib.hwprobe_new(self._handle.pointer))
-        if local:
-            self._call(lib.hwprobe_use_local)
-        if root is not None:
-            self._call(lib.hwprobe_use_root, encode(root))
-        if file is not None:
-            self._call(lib.hwprobe_use_file, encode(file))
-        if config is not None:
-            self._call(lib.hwprobe_set_config, encode(config))
-        if timeout is not None:
-            self._call(lib.hwprobe_set_timeout, math.ceil(timeout * 1e6))
-        self._call(lib.hwprobe_set_autostart, autostart)
+        for setting in self._settings:
+            self._call(*setting)
+
+    def _after_fork(self) -> None:
+        """The handle and its workers are the parent's, and a thread may have left it half way."""
+        self._lock = threading.Lock()
+        self._is_inherited |= not self._handle.closed
+        self._handle.abandon()
 
     def close(self) -> None:
         with self._lock:
+            self._is_inherited = False
             self._handle.close()
 
     def __enter__(self) -> Probe:
@@ -108,13 +124,32 @@ class Probe:
             matches = self._ask(lib.hwprobe_select, profile.pointer, encode(selector))
             return cast("list[Accelerator]", matches.value()["accelerators"])
 
-    def advise(self, *, need: int = 0, machine: bool = False) -> Advice:
-        """The build, device, dtype and threads to start with, where `need` bytes have room."""
+    def advise(self, *, need: float | str = 0, machine: bool = False) -> Advice:
+        """The build, device, dtype and threads to start with, and where `need` has room.
+
+        That is a number of bytes, or a size such as "20G".
+        """
         with self._turn():
+            need_bytes = self._size(need)
             profile = self._profile("", False)
-            advice = self._ask(lib.hwprobe_advise_for, profile.pointer, count("need", need),
+            advice = self._ask(lib.hwprobe_advise_for, profile.pointer, need_bytes,
                                ADVISE_MACHINE if machine else 0)
             return cast(Advice, advice.value())
+
+    def devices(self, runtime: Literal["cuda", "rocm", "xpu"] | None = None) -> list[RuntimeDevice]:
+        """The accelerators as this process's runtime numbers them: item 1 is PyTorch's "cuda:1"."""
+        with self._turn():
+            profile = self._profile("", False)
+            found = self._ask(lib.hwprobe_get_runtime_devices, profile.pointer,
+                              None if runtime is None else encode(runtime))
+            return cast("list[RuntimeDevice]", found.value()["accelerators"])
+
+    def jobs(self) -> list[Job]:
+        """Who uses, claims and waits for the accelerators."""
+        with self._turn():
+            profile = self._profile("gpus readings", False)
+            found = self._ask(lib.hwprobe_get_jobs, profile.pointer)
+            return cast("list[Job]", found.value()["jobs"])
 
     def readings(self) -> list[Reading]:
         """Each accelerator's load, memory, power and processes of this moment."""
@@ -160,6 +195,8 @@ class Probe:
     def _turn(self) -> Iterator[None]:
         """The library takes one thread at a time. Warnings wait, since a handler may ask again."""
         with self._lock:
+            if self._is_inherited:
+                self._open()
             if self._handle.closed:
                 raise error_for(errno.EBADF, "this Probe is closed")
             yield
@@ -168,6 +205,14 @@ class Probe:
                 said.append(decode(warning))
         for warning in said:
             warnings.warn(warning, ProbeWarning, stacklevel=4)
+
+    def _size(self, size: float | str) -> int:
+        if isinstance(size, float) and math.isfinite(size):
+            size = math.ceil(size)
+        text = size if isinstance(size, str) else str(count("need", cast(int, size)))
+        result = c_int64()
+        self._call(lib.hwprobe_parse_size, encode(text), byref(result))
+        return result.value
 
     def _message(self) -> str:
         return decode(lib.hwprobe_message(self._handle.pointer))
@@ -188,3 +233,12 @@ class Probe:
         self._call(lib.hwprobe_need_only, None if needs is None else encode(needs))
         profile = self._ask(lib.hwprobe_get_profile)
         return self._ask(lib.hwprobe_for_caller, profile.pointer) if caller else profile
+
+
+def _after_fork() -> None:
+    for probe in list(_probes):
+        probe._after_fork()
+
+
+_probes: weakref.WeakSet[Probe] = weakref.WeakSet()
+os.register_at_fork(after_in_child=_after_fork)

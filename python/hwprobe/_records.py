@@ -4,7 +4,7 @@ They are described in org.hwprobe.Probe1(5), hwprobectl-readings(1) and hwprobec
 """
 from __future__ import annotations
 
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from ._metrics import Metrics
 
@@ -48,6 +48,20 @@ class Finding(_Finding, total=False):
     hint: str
 
 
+class _AcceleratorInstance(TypedDict):
+    id: str
+    index: int
+    mem_bytes: int
+
+
+class AcceleratorInstance(_AcceleratorInstance, total=False):
+    compute_units: int
+    gpu_instance: int
+    hidden_by: str
+    nodes: list[str]
+    uuid: str
+
+
 class _Accelerator(TypedDict):
     id: str
     kind: str
@@ -72,6 +86,7 @@ class Accelerator(_Accelerator, total=False):
     gtt_bytes: int
     hint: str
     index: int
+    instances: list[AcceleratorInstance]
     local_cpus: list[int]
     mem_bytes: int
     mem_kind: str
@@ -98,6 +113,11 @@ class Accelerator(_Accelerator, total=False):
     vram_bytes: int
     health: str
     findings: list[Finding]
+
+
+class RuntimeDevice(Accelerator, total=False):
+    instance_id: str
+    order_is_guess: bool
 
 
 class _Port(TypedDict):
@@ -234,6 +254,9 @@ class _Process(TypedDict):
 
 
 class Process(_Process, total=False):
+    user: str
+    compute: bool
+    instances: list[Instance]
     command: str
     unit: str
     container: str
@@ -251,8 +274,32 @@ class Reading(_Reading, Metrics, total=False):
     resting: bool
     silent: bool
     lost: bool
+    claimed: bool
     processes: list[Process]
     processes_hidden: bool
+
+
+class _Job(TypedDict):
+    state: Literal["running", "claimed", "waiting"]
+    devices: list[str]
+
+
+class Job(_Job, total=False):
+    pid: int
+    user: str
+    command: str
+    command_line: str
+    unit: str
+    container: str
+    count: int
+    mem_bytes: int
+    claimed_bytes: int
+    busy_percent: int
+    since_usec: int
+    cpu_usec: int
+    ram_bytes: int
+    stopped: bool
+    unowned: bool
 
 
 class _Advice(TypedDict):
@@ -269,6 +316,9 @@ class _Advice(TypedDict):
 
 
 class Advice(_Advice, total=False):
+    fit: Literal["whole", "busy", "split", "offload", "cpu", "none"]
+    fit_why: str
+    device_ids: list[str]
     device_id: str
     api: str
     backend: str

@@ -36,7 +36,7 @@ _hwprobectl_options() {
     case $1 in
     wait | doctor) echo --timeout ;;
     monitor) echo --since ;;
-    run) echo --count --wait --timeout ;;
+    run) echo --count --mem --bind --wait --timeout ;;
     env) echo --count ;;
     top) echo --interval --count ;;
     export) echo --output --follow --interval ;;
@@ -53,13 +53,13 @@ _hwprobectl_argument() {
     case $#:${1:-} in
     0:)
         _hwprobectl_words status class get profile describe accelerators sensors check wait \
-            readings top monitor run env health acknowledge diff advise export \
+            readings ps top monitor run env health acknowledge diff advise export \
             snapshot report doctor record tuner topology
         ;;
     1:get) _hwprobectl_words "$(_hwprobectl_keys)" "$_hwprobectl_short_names" ;;
-    *:accelerators | *:readings | *:top | *:run | *:env) _hwprobectl_words "$(_hwprobectl_selector_terms)" ;;
+    *:accelerators | *:readings | *:ps | *:top | *:run | *:env) _hwprobectl_words "$(_hwprobectl_selector_terms)" ;;
     *:check | *:wait) _hwprobectl_words "$(_hwprobectl_terms)" ;;
-    1:advise) _hwprobectl_words device device_id api backend torch_wheel cuda_max env hint dtype threads cpus memory_bytes memory_free_bytes ram_bytes ;;
+    1:advise) _hwprobectl_words device device_id device_ids fit api backend torch_wheel cuda_max env hint dtype threads cpus memory_bytes memory_free_bytes ram_bytes ;;
     *:doctor) _hwprobectl_words daemon config gates access cuda torch openshmem mpi cdi ;;
     1:export) _hwprobectl_words env nfd prometheus ansible vllm-omni cdi gres ;;
     1:tuner) _hwprobectl_words check explain env ;;
@@ -73,7 +73,7 @@ _hwprobectl() {
     local current=${COMP_WORDS[COMP_CWORD]} arguments=() awaiting='' options_ended='' word
     local before_dashes=0
     local with_value=' --root --profile --config --python --timeout --since --output --merge '
-    with_value+='--format --need --interval --count --ranks --nodes --pipe-ops --reg-buff '
+    with_value+='--format --need --mem --interval --count --ranks --nodes --pipe-ops --reg-buff '
 
     # bash makes three words of --root=DIR.
     for word in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do

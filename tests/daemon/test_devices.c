@@ -63,7 +63,7 @@ TEST(a_devices_file_hides_the_other_vendors_cards)
     mixed_machine();
     serve("");
     ck_assert_str_eq(SHOWN("pci-" RADEON), "|0");
-    ck_assert_str_eq(SHOWN("pci-" CARD), UUID "|");
+    ck_assert_str_eq(SHOWN("pci-" CARD), UUID "|" UUID);
     machine_unplug(RADEON);
     call("Rescan");
     ck_assert_str_eq(SHOWN("pci-" CARD), UUID "|all");

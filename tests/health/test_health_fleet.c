@@ -118,3 +118,14 @@ TEST(slurm_drains_a_node_and_resumes_only_what_the_check_drained)
     await_check();
     ck_assert_str_eq(must("sinfo -h -N -o '%%T %%E'"), "drained new fans");
 }
+
+TEST(with_no_path_the_slurm_check_finds_the_commands_beside_slurmd)
+{
+    put_program("slurm/bin/hwprobectl", "#!/bin/sh\necho CRITICAL; exit 2\n");
+    put_program("slurm/bin/sinfo", "#!/bin/sh\necho none\n");
+    put_program("slurm/bin/scontrol", "#!/bin/sh\necho \"$@\"\n");
+    must("mkdir slurm/sbin && cp /bin/sh slurm/sbin/slurmd");
+    ck_assert_str_eq(must("env -i SLURMD_NODENAME=n slurm/sbin/slurmd -c "
+                          "\"$SOURCE/docs/fleet/hwprobe-slurm-check; exit\""),
+                     "update NodeName=n State=DRAIN Reason=hwprobe: CRITICAL");
+}

@@ -205,7 +205,7 @@ TEST(a_partitioned_card_offers_the_memory_of_one_partition)
     assert_contains(answer(split, "gpu_mem>=20G"), "10.0 GB");
     assert_contains(answer(split, "cuda gpu_mem>=20G"), "10.0 GB");
     assert_contains(answer(split, "has(mem>=20G)"), "10.0 GB");
-    ck_assert_str_eq(answer(split, "gpu_mem>=10G has(mem=10G mem_bytes=80G)"), "yes");
+    ck_assert_str_eq(answer(split, "gpu_mem>=10G has(mem=10G gpu_mem=10G mem_bytes=80G)"), "yes");
 }
 
 TEST(a_malformed_selector_is_a_mistake_on_every_machine)
@@ -226,7 +226,7 @@ TEST(a_malformed_selector_is_a_mistake_on_every_machine)
         { "has(avx2)", "unknown API" },
         { "has(mem)", "shell" },
         { "has(mem>=20)", "20G" },
-        { "has(gpu_mem>=8G)", "is called mem" },
+        { "has(gpu_name=x)", "is called name" },
         { "has(ram>=8G)", "about the machine" },
         { "free>=8G", "inside has()" },
         { "has(dtype=bf61)", "did you mean \"bf16\"" },

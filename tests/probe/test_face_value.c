@@ -86,12 +86,12 @@ TEST(an_override_is_named_only_for_a_target_that_rocm_lacks)
     put("m/opt/rocm/lib/rocblas/library/TensileLibrary_lazy_gfx1100.dat", "");
     assert_devices(probed(), ".cause, .hint", "-|-");
 
-    must("sed -i 's/version 110000/version 110003/' "
+    must("sed -i 's/version 110000/version 110002/' "
          "m/sys/class/kfd/kfd/topology/nodes/*/properties");
     assert_devices(probed(), ".usable, .cause", "true|target_unsupported");
     assert_contains(jq(probed(), ".accelerators[0].hint"), "HSA_OVERRIDE_GFX_VERSION=11.0.0");
     must(
-        "sed -i 's/version 110003/version 80003/' m/sys/class/kfd/kfd/topology/nodes/*/properties");
+        "sed -i 's/version 110002/version 80003/' m/sys/class/kfd/kfd/topology/nodes/*/properties");
     assert_devices(probed(), ".cause", "target_unsupported");
     assert_lacks(probed(), "HSA_OVERRIDE");
 }

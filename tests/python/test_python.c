@@ -37,6 +37,9 @@ TEST(answers_are_those_of_the_verbs)
     put_workstation();
     ck_assert_str_eq(value("p.profile()"), verb("profile"));
     ck_assert_str_eq(value("p.advise(need=2**30)"), verb("advise --need 1GiB"));
+    ck_assert_str_eq(value("p.advise(need='30G')"), verb("advise --need 30G"));
+    ck_assert_str_eq(value("p.advise(need=8e9)"), verb("advise --need 8G"));
+    ck_assert_str_eq(value("p.jobs()"), verb("ps"));
     ck_assert_str_eq(value("p.select('!usable')"), verb("accelerators '!usable'"));
     ck_assert_str_eq(value("p.readings()"), verb("readings"));
     ck_assert_str_eq(value("p.sensors()"), verb("sensors"));
@@ -146,6 +149,9 @@ TEST(what_c_would_misread_is_refused)
         { "p.check('x86_64\\0 cuda')", "NUL" },
         { "p.advise(need=2**64)", "too large" },
         { "p.advise(need=-1)", "negative" },
+        { "p.advise(need=20)", "add a unit" },
+        { "p.advise(need='70B')", "billions of parameters" },
+        { "p.devices('metal')", "cuda, rocm or xpu" },
         { "hwprobe.Probe(timeout=float('nan'))", "above 0" },
         { "hwprobe.Probe(root='m', local=True)", "only one of" },
         { "p.close(); p.close(); p.profile()", "closed" },
@@ -186,6 +192,29 @@ TEST(threads_share_a_probe_and_each_gets_its_own_reason)
                             "print(list(ThreadPoolExecutor(4).map(p.why_not, asked * 40)) == "
                             "alone * 40)"),
                      "True");
+}
+
+TEST(devices_are_numbered_as_the_processs_runtime_has_them)
+{
+    const char *ids = script("print(*(d['id'][9:11] for d in hwprobe.Probe(root='m').devices()))");
+
+    machine_base();
+    for (int card = 0; card < 3; card++)
+        machine_nvidia_card(format("0000:0%d:00.0", card + 1), card);
+    ck_assert_str_eq(must("%s", ids), "01 02 03");
+    ck_assert_str_eq(must("CUDA_VISIBLE_DEVICES=2,0 %s", ids), "03 01");
+    ck_assert_str_eq(must("CUDA_VISIBLE_DEVICES= %s", ids), "");
+    ck_assert_str_eq(value("p.devices('rocm')"), "[]");
+}
+
+TEST(a_child_that_is_forked_while_a_thread_reads_can_read_and_the_thread_goes_on)
+{
+    const char *forks = PYTHON "$SOURCE/tests/python/forks.py";
+
+    put_workstation();
+    ck_assert_str_eq(must("%s m", forks), "done");
+    daemon_start("hwprobed --root m");
+    ck_assert_str_eq(must("%s", forks), "done");
 }
 
 TEST(nothing_is_left_open_after_a_question)

@@ -4,7 +4,7 @@
 #include "tests/readings/cards.h"
 #include "tests/support/spy.h"
 
-#define VALUES ".[0] | del(.id, .processes, .processes_hidden)"
+#define VALUES ".[0] | del(.id, .claimed, .processes, .processes_hidden)"
 
 TEST(a_radeon_gives_all_its_values)
 {
@@ -254,7 +254,7 @@ TEST(a_sleeping_card_is_not_read)
     spy_on(format("%s/hwmon/hwmon0/temp1_input", card));
     spy_on("m/proc/10/fdinfo/3");
     put_in(card, "power/runtime_status", "suspended");
-    assert_jq(live(), ".", "[{\"id\":\"pci-" FIRST "\",\"asleep\":true}]");
+    assert_jq(live(), ".", "[{\"id\":\"pci-" FIRST "\",\"asleep\":true,\"claimed\":false}]");
     ck_assert_int_eq(spy_opens(), 0);
 
     put_in(card, "power/runtime_status", "active");

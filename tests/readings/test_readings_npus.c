@@ -2,7 +2,7 @@
 #include "tests/probe/hardware.h"
 #include "tests/readings/cards.h"
 
-#define VALUES ".[0] | del(.id, .processes, .processes_hidden)"
+#define VALUES ".[0] | del(.id, .claimed, .processes, .processes_hidden)"
 #define CTL "OPENED=$PWD/opened " LIVE_WITH_KERNEL "hwprobectl --config /dev/null "
 
 #define BUSY_GAUDI "GAUDI_FREE=30000000000 "

@@ -1,7 +1,7 @@
 /* NVIDIA's cards, through the stand-in for NVML; and our declarations, against NVIDIA's header. */
 #include "tests/readings/cards.h"
 
-#define VALUES ".[0] | del(.id, .processes)"
+#define VALUES ".[0] | del(.id, .claimed, .processes)"
 
 TEST(a_geforce_gives_all_its_values_and_processes)
 {

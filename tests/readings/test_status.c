@@ -23,7 +23,7 @@ static void two_linked_cards(const char *config)
 
 static const char *first_choice(void)
 {
-    return must(CTL "run cuda -- printenv HWPROBE_DEVICES");
+    return must(CTL "run --mem 1G cuda -- printenv HWPROBE_DEVICES");
 }
 
 static const char *health(void)

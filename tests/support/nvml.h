@@ -14,7 +14,9 @@
  * start adds a line to ./nvml/starts, and locks that file until its process ends.
  *
  * For readings: busy, used, mig_used, power_limit, energy, clock0, clock2, fan, link_gen,
- * link_width; and compute and graphics, with a line "PID BYTES PERCENT" for each process.
+ * link_width; and compute and graphics, with a line "PID BYTES PERCENT" for each process. MIG
+ * instance I may have a folder instanceI with its own uuid, memory, used, gpu_instance,
+ * compute_instance and compute.
  */
 
 /* Writes GPU `index` as an RTX 4090 at 40 degrees, which slows down at 90. Returns its folder. */

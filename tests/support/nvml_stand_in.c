@@ -16,7 +16,10 @@ static FILE *open_file(intptr_t gpu, const char *name, const char *mode)
 {
     char path[512];
 
-    if (gpu)
+    if (gpu > MIG_HANDLES)
+        snprintf(path, sizeof path, "%s/%d/instance%d/%s", getenv("NVML_STAND_IN"),
+                 (int)(gpu % MIG_HANDLES) - 1, (int)(gpu / MIG_HANDLES) - 1, name);
+    else if (gpu)
         snprintf(path, sizeof path, "%s/%d/%s", getenv("NVML_STAND_IN"), (int)gpu - 1, name);
     else
         snprintf(path, sizeof path, "%s/%s", getenv("NVML_STAND_IN"), name);
@@ -130,7 +133,9 @@ int nvmlDeviceGetName(intptr_t gpu, char *name, unsigned size)
 
 int nvmlDeviceGetMemoryInfo(intptr_t gpu, unsigned long long *memory)
 {
-    return get_wide(gpu % MIG_HANDLES, gpu > MIG_HANDLES ? "mig_memory" : "memory", memory);
+    int status = get_wide(gpu, "memory", memory);
+
+    return status && gpu > MIG_HANDLES ? get_wide(gpu % MIG_HANDLES, "mig_memory", memory) : status;
 }
 
 int nvmlDeviceGetCudaComputeCapability(intptr_t gpu, unsigned *major, unsigned *minor)
@@ -164,7 +169,7 @@ int nvmlDeviceGetMigDeviceHandleByIndex(intptr_t gpu, unsigned index, intptr_t *
     unsigned count;
 
     get(gpu, "mig_instances", &count);
-    *instance = gpu + MIG_HANDLES;
+    *instance = gpu + (intptr_t)MIG_HANDLES * (index + 1);
     return index < count ? SUCCESS : NOT_FOUND;
 }
 
@@ -236,8 +241,9 @@ int nvmlDeviceGetMemoryInfo_v2(intptr_t gpu, unsigned long long *memory)
         return WRONG_VERSION;
 
     int status =
-        nvmlDeviceGetMemoryInfo(gpu, &memory[TOTAL])
-            ?: get_wide(gpu % MIG_HANDLES, gpu > MIG_HANDLES ? "mig_used" : "used", &memory[USED]);
+        nvmlDeviceGetMemoryInfo(gpu, &memory[TOTAL]) ?: get_wide(gpu, "used", &memory[USED]);
+    if (status && gpu > MIG_HANDLES)
+        status = get_wide(gpu % MIG_HANDLES, "mig_used", &memory[USED]);
     memory[FREE] = memory[TOTAL] - memory[USED];
     return status;
 }
@@ -248,6 +254,8 @@ int nvmlDeviceGetMemoryInfo_v2(intptr_t gpu, unsigned long long *memory)
         return get(gpu, name, value);                                                              \
     }
 
+FROM_FILE(GpuInstanceId, "gpu_instance")
+FROM_FILE(ComputeInstanceId, "compute_instance")
 FROM_FILE(UtilizationRates, "busy")
 FROM_FILE(EnforcedPowerLimit, "power_limit")
 FROM_FILE(FanSpeed, "fan")
@@ -269,39 +277,51 @@ int nvmlDeviceGetClockInfo(intptr_t gpu, int kind, unsigned *mhz)
 
 /* Appends items of `words` 64-bit words: the pid, its bytes or else a time, and its load. */
 static int add_processes(intptr_t gpu, const char *name, size_t words, unsigned long long *items,
-                         unsigned *count)
+                         unsigned room, unsigned *count)
 {
-    char text[4096], *rest = text;
+    enum { TOO_SMALL = 7 };
+    FILE *file = open_file(gpu, name, "re");
+    char line[128];
 
-    if (get_text(gpu, name, text, sizeof text))
+    if (!file)
         return NOT_SUPPORTED;
-    for (; *rest; ++*count) {
-        unsigned long long *item = memset(items + *count * words, 0, words * sizeof *item);
+    for (char *rest; (rest = fgets(line, sizeof line, file)) && *line != '\n'; ++*count) {
+        if (*count >= room)
+            continue;
 
+        unsigned long long *item = memset(items + *count * words, 0, words * sizeof *item);
         for (size_t i = 0; i < 3; i++)
             item[i] = strtoull(rest, &rest, 10);
         if (words == 3)
             item[2] = ~0ULL;
     }
-    return SUCCESS;
+    fclose(file);
+    return *count > room ? TOO_SMALL : SUCCESS;
+}
+
+static unsigned take_room(unsigned *count)
+{
+    unsigned room = *count;
+
+    *count = 0;
+    return room;
 }
 
 int nvmlDeviceGetComputeRunningProcesses_v2(intptr_t gpu, unsigned *count, void *items)
 {
-    *count = 0;
-    return add_processes(gpu, "compute", 3, items, count);
+    return add_processes(gpu, "compute", 3, items, take_room(count), count);
 }
 
 int nvmlDeviceGetGraphicsRunningProcesses_v2(intptr_t gpu, unsigned *count, void *items)
 {
-    *count = 0;
-    return add_processes(gpu, "graphics", 3, items, count);
+    return add_processes(gpu, "graphics", 3, items, take_room(count), count);
 }
 
 int nvmlDeviceGetProcessUtilization(intptr_t gpu, void *items, unsigned *count,
                                     unsigned long long since)
 {
-    *count = 0;
-    return add_processes(gpu, "compute", 4, items, count)
-               ?: add_processes(gpu, "graphics", 4, items, count);
+    unsigned room = take_room(count);
+
+    return add_processes(gpu, "compute", 4, items, room, count)
+               ?: add_processes(gpu, "graphics", 4, items, room, count);
 }

@@ -152,12 +152,12 @@ static int64_t estimate_cores(json_object *profile, const struct cpuset *cpus)
 /* A quota shortens no list: all the containers on a host would crowd onto the first few cores. */
 static int set_threads(struct advising *advising, int64_t cores)
 {
-    int64_t quota = advising->process_limits.quota_mcpus, threads = MAX(cores, 1);
+    int64_t quota = advising->offers.limits.quota_mcpus, threads = MAX(cores, 1);
     char why[TEXT_SIZE];
 
     if (cores)
         TEXT_FORMAT(why, "one for each core, of %" PRId64 " on the machine",
-                    doc_int(advising->profile, "n_physical") ?: cores);
+                    doc_int(advising->offers.profile, "n_physical") ?: cores);
     else
         TEXT_COPY(why, "the number of cores is unknown");
     if (quota && quota / 1000 < cores) {
@@ -171,14 +171,14 @@ static int set_threads(struct advising *advising, int64_t cores)
 
 int advise_cpus(struct advising *advising)
 {
-    json_object *profile = advising->profile;
-    const struct cpuset *allowed = &advising->process_limits.cpus;
+    json_object *profile = advising->offers.profile;
+    const struct cpuset *allowed = &advising->offers.limits.cpus;
     struct cpuset near = doc_cpuset(advising->device, "local_cpus");
     struct cpuset online = join_clusters(profile, doc_length(doc_get(profile, "clusters")));
     struct selection selection = { online };
     const char *confined = "within this process's affinity and cpuset";
 
-    if (is_renumbered(advising->root, &online, allowed)) {
+    if (is_renumbered(advising->offers.root, &online, allowed)) {
         selection.cpus = online = *allowed;
         TEXT_COPY(selection.why, confined);
     } else {
@@ -187,8 +187,8 @@ int advise_cpus(struct advising *advising)
     }
     prefer(&selection, &near, "near the device");
 
-    bool exact = prefer_one_a_core(advising->root, &selection) ||
-                 prefer_one_a_listed_core(advising->root, &online, &selection);
+    bool exact = prefer_one_a_core(advising->offers.root, &selection) ||
+                 prefer_one_a_listed_core(advising->offers.root, &online, &selection);
     int64_t count = cpuset_count(&selection.cpus);
     int64_t cores = exact ? count : MAX(estimate_cores(profile, &selection.cpus), MIN(count, 1));
     if (cores < count)

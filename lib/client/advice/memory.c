@@ -1,9 +1,9 @@
 /* How much a model can take. */
 #include "client/advice/advising.h"
 
-static struct budget find_size(json_object *device, bool is_part, const struct budget *ram)
+static struct budget find_size(json_object *device, const struct budget *ram)
 {
-    int64_t size = is_part ? 0 : doc_int(device, "mem_bytes");
+    int64_t size = doc_bool(device, "mig_enabled") ? 0 : doc_int(device, "mem_bytes");
 
     if (doc_int(device, "partition_mem_bytes"))
         return (struct budget){ doc_int(device, "partition_mem_bytes"),
@@ -20,23 +20,26 @@ static struct budget find_size(json_object *device, bool is_part, const struct b
     return budget;
 }
 
-/* Negative if it is unknown. A reading is of the whole card, and says nothing about one part. */
-static int64_t find_free(const struct advising *advising, json_object *device, bool is_part)
+int64_t memory_most(const struct advising *advising, const struct offer *offer)
 {
-    json_object *reading = records_match(advising->readings, device);
-    int64_t size = find_size(device, is_part, &advising->ram).bytes;
-    int64_t bytes = doc_int(reading, "mem_free_bytes");
-
-    if (!doc_get(reading, "mem_free_bytes") || is_part || doc_get(device, "partition_mem_bytes"))
-        return -1;
-    return size < 0 ? bytes : MIN(bytes, size);
+    return find_size(offer->device, &advising->ram).bytes;
 }
 
-int64_t memory_room(const struct advising *advising, json_object *device, bool is_part)
+/* A card's reading says nothing about one part of it. */
+static bool says_what_is_free(const struct offer *offer)
 {
-    int64_t bytes = find_free(advising, device, is_part);
+    return doc_get(offer->reading, "mem_free_bytes") &&
+           (offer->instance || !(doc_bool(offer->device, "mig_enabled") ||
+                                 doc_get(offer->device, "partition_mem_bytes")));
+}
 
-    return bytes >= 0 ? bytes : find_size(device, is_part, &advising->ram).bytes;
+int64_t memory_room(const struct advising *advising, const struct offer *offer)
+{
+    int64_t most = memory_most(advising, offer), room = offer->occupancy.room;
+
+    if (!says_what_is_free(offer) && !offer->occupancy.is_claimed)
+        return most;
+    return most < 0 ? room : MIN(room, most);
 }
 
 static int set_budget(json_object *advice, const char *name, const struct budget *budget)
@@ -47,14 +50,16 @@ static int set_budget(json_object *advice, const char *name, const struct budget
 
 int advise_memory(struct advising *advising)
 {
-    json_object *device = advising->device;
+    const struct offer *offer = advising->first;
     struct budget size = advising->ram, left = advising->ram;
 
-    if (device) {
-        size = find_size(device, advising->is_part, &advising->ram);
-        left.bytes = find_free(advising, device, advising->is_part);
+    if (offer) {
+        size = find_size(offer->device, &advising->ram);
+        left.bytes = says_what_is_free(offer) ? memory_room(advising, offer) : -1;
         TEXT_COPY(left.why, left.bytes < 0 ? "the device does not say what is free"
-                                           : "what other processes have left of it just now");
+                            : offer->occupancy.is_claimed
+                                ? "what other processes and claims have left of it just now"
+                                : "what other processes have left of it just now");
     }
     return set_budget(advising->advice, "memory", &size)
                ?: set_budget(advising->advice, "memory_free", &left)

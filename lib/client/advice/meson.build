@@ -5,6 +5,7 @@ client_sources += files(
   'capture.c',
   'cpus.c',
   'device.c',
+  'fit.c',
   'memory.c',
   'ram.c',
 )

@@ -121,12 +121,10 @@ static void probe(struct scan *scan, struct device *device)
         amd_read_marketing_name(scan, device);
     choose_memory(scan, device, &kfd);
 
-    if (kfd.partitions > 1)
-        scan_check(scan, doc_set_known_int(device->extras, "partition_mem_bytes",
-                                           MIN(kfd.memory ?: device->mem_bytes / kfd.partitions,
-                                               device->mem_bytes)));
+    scan_check(scan, kfd_add_partitions(scan, device, &kfd));
 
-    if (device->ready && nodes_need_class(scan, device, "drm")) {
+    if (device->ready && (kfd.render[0] ? nodes_need(scan, device, TEXT("/dev/dri/%s", kfd.render))
+                                        : nodes_need_class(scan, device, "drm"))) {
         TEXT_COPY(device->apis, "drm");
         offer_rocm(scan, device, &kfd);
     }

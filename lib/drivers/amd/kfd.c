@@ -4,6 +4,7 @@
 
 #include "device/drm_usage.h"
 #include "device/nodes.h"
+#include "model/instances.h"
 #include "util/number.h"
 
 #define KFD_FOLDER "/sys/class/kfd/kfd"
@@ -133,6 +134,40 @@ static void identify(struct scan *scan, struct device *device, const struct kfd_
                          ?: set_peers(scan, device, node));
 }
 
+/* Partitions may share their card's UUID, and then it names none of them. */
+static int add_partition(struct device *device, const struct kfd_topology *topology,
+                         const struct kfd_node *node, int64_t share)
+{
+    json_object *instance = instance_add(
+        device->extras, device->id, (int64_t)doc_length(accelerator_instances(device->extras)));
+    const char *uuid = node->uuid;
+
+    NODE_FOREACH (other, topology)
+        if (other != node && streq(other->uuid, node->uuid))
+            uuid = "";
+    return doc_set_int(instance, "mem_bytes", MIN(node->memory ?: share, device->mem_bytes))
+               ?: doc_set_known_string(instance, "uuid", uuid)
+               ?: doc_set_known_int(instance, "compute_units", node->compute_units)
+               ?: doc_set(instance, "nodes", doc_new_words(TEXT("/dev/dri/%s /dev/kfd", node->render)));
+}
+
+int kfd_add_partitions(struct scan *scan, struct device *device, const struct kfd_gpu *gpu)
+{
+    const struct kfd_topology *topology = scan->compute_topology;
+    const struct class_device *render = nodes_owned(scan, device, "drm");
+
+    if (!(device->is_partitioned = gpu->partitions > 1 || gpu->render[0]))
+        return 0;
+
+    int64_t share = device->mem_bytes / gpu->partitions;
+    int r = doc_set_known_int(device->extras, "partition_mem_bytes",
+                              MIN(gpu->memory ?: share, device->mem_bytes));
+    NODE_FOREACH (node, topology)
+        if (is_node_of(node, device->bus_id, render ? render->name : NULL))
+            r = r ?: add_partition(device, topology, node, share);
+    return r;
+}
+
 struct kfd_gpu kfd_probe(struct scan *scan, struct device *device)
 {
     const struct kfd_topology *topology = scan->compute_topology =
@@ -145,6 +180,8 @@ struct kfd_gpu kfd_probe(struct scan *scan, struct device *device)
     NODE_FOREACH (node, topology) {
         if (!is_node_of(node, device->bus_id, render ? render->name : NULL))
             continue;
+        if (!sum.partitions && topology->hidden && render && !streq(node->render, render->name))
+            TEXT_COPY(sum.render, node->render);
         if (!sum.partitions++)
             identify(scan, device, node);
         sum.compute_units += node->compute_units;
@@ -154,51 +191,99 @@ struct kfd_gpu kfd_probe(struct scan *scan, struct device *device)
     return sum;
 }
 
-/* One for each partition. Without memory, fewer. */
-static struct strv read_gpu_ids(const struct sampler *sampler)
+enum { MOST_PARTITIONS = 64 };
+
+struct kfd_use {
+    size_t count;
+    struct {
+        char gpu_id[32];
+        int64_t size, used;
+    } partitions[MOST_PARTITIONS];
+};
+
+static void find_partitions(const struct sampler *sampler, struct kfd_use *use)
 {
     cleanup(freep) struct kfd_topology *topology = read_topology(sampler->root);
-    char *nodes = TEXT("%s", sampler->device->nodes), id[32];
+    char *nodes = TEXT("%s", sampler->device->nodes);
     const char *render = basename(text_next_word(&nodes) ?: "");
-    struct strv ids = { 0 };
 
-    if (topology)
-        NODE_FOREACH (node, topology)
-            if (is_node_of(node, sampler->device->bus_id, render) &&
-                ROOT_READ_LINE(sampler->root, TEXT(NODES_FOLDER "/%s/gpu_id", node->number), id) ==
-                    0)
-                strv_add(&ids, id);
-    return ids;
+    if (!topology)
+        return;
+    NODE_FOREACH (node, topology)
+        if (use->count < MOST_PARTITIONS && is_node_of(node, sampler->device->bus_id, render)) {
+            ROOT_READ_LINE(sampler->root, TEXT(NODES_FOLDER "/%s/gpu_id", node->number),
+                           use->partitions[use->count].gpu_id);
+            use->partitions[use->count++].size = node->memory;
+        }
 }
 
-static void add_kfd_process(json_object *processes, int64_t pid, int64_t bytes)
+/* `processes` may be NULL. The first `sorted` of them are DRM clients. */
+static void read_process(const struct sampler *sampler, int64_t pid, struct kfd_use *use,
+                         json_object *processes, size_t sorted)
 {
-    json_object *entry = processes_entry(processes, pid);
+    json_object *entry = NULL;
+    int64_t bytes, sum = 0;
 
+    for (size_t i = 0; i < use->count; i++) {
+        /* A process has a file for every GPU, used or not. */
+        if (root_read_int(
+                sampler->root,
+                TEXT(KFD_FOLDER "/proc/%" PRId64 "/vram_%s", pid, use->partitions[i].gpu_id),
+                &bytes) < 0 ||
+            bytes <= 0 || bytes > MOST_BYTES)
+            continue;
+        sum += bytes;
+        use->partitions[i].used += bytes;
+        entry = entry ?: processes ? processes_merge_entry(processes, sorted, pid) : NULL;
+        if (entry && use->count > 1)
+            process_add_instance(entry, (int64_t)i, bytes);
+    }
     if (!entry)
         return;
+
     /* Its DRM client may tell of the same memory, and tells nothing of ROCm's work. */
-    doc_set_int(entry, "mem_bytes", MAX(bytes, doc_int(entry, "mem_bytes")));
+    doc_set_int(entry, "mem_bytes", MAX(sum, doc_int(entry, "mem_bytes")));
+    doc_set_bool(entry, "compute", true);
     if (!doc_int(entry, "busy_percent"))
         json_object_object_del(entry, "busy_percent");
 }
 
-void kfd_add_processes(const struct sampler *sampler, json_object *processes)
+static void set_partitions_use(struct sampler *sampler, const struct kfd_use *use)
 {
+    cleanup(doc_freep) json_object *holder = json_object_new_object();
+
+    for (size_t i = 0; i < use->count; i++) {
+        json_object *record = doc_append_record(holder, "instances");
+        int64_t size = use->partitions[i].size ?: sampler->device->mem_bytes / (int64_t)use->count;
+        int64_t used = MIN(use->partitions[i].used, size);
+
+        doc_set_int(record, "index", (int64_t)i);
+        doc_set_int(record, "mem_bytes", size);
+        doc_set_int(record, "mem_used_bytes", used);
+        doc_set_int(record, "mem_free_bytes", size - used);
+    }
+    sample_set_list(&sampler->sample, METRIC_INSTANCES,
+                    json_object_get(accelerator_instances(holder)));
+}
+
+void kfd_sample(struct sampler *sampler)
+{
+    json_object *processes = sample_list(&sampler->sample, METRIC_PROCESSES);
+    bool wants_partitions = sampler->device->is_partitioned && sampler->groups & GROUP_LOAD;
+    size_t sorted = doc_length(processes);
+    struct kfd_use use = { 0 };
+    int64_t pid;
+
+    if (!processes && !wants_partitions)
+        return;
+
     cleanup(strv_clear) struct strv pids =
         root_list_numbered(sampler->root, KFD_FOLDER "/proc", "");
-    cleanup(strv_clear) struct strv ids = pids.count ? read_gpu_ids(sampler) : (struct strv){ 0 };
-
-    STRV_FOREACH (name, &pids) {
-        int64_t pid, bytes, sum = 0;
-
-        STRV_FOREACH (id, &ids)
-            if (root_read_int(sampler->root, TEXT(KFD_FOLDER "/proc/%s/vram_%s", name, id),
-                              &bytes) == 0 &&
-                bytes > 0 && bytes <= metrics[METRIC_MEM_USED].most)
-                sum += bytes;
-        /* A process has a file for every GPU, used or not. */
-        if (sum && parse_int(name, &pid) == 0)
-            add_kfd_process(processes, pid, sum);
-    }
+    if (pids.count || wants_partitions)
+        find_partitions(sampler, &use);
+    STRV_FOREACH (name, &pids)
+        if (parse_int(name, &pid) == 0)
+            read_process(sampler, pid, &use, processes, sorted);
+    if (wants_partitions && root_exists(sampler->root, KFD_FOLDER "/proc"))
+        set_partitions_use(sampler, &use);
 }

@@ -130,6 +130,5 @@ void amd_sample(struct sampler *sampler)
         read_causes(sampler, sampler->hwmon);
     if (sampler->groups & GROUP_COUNTERS)
         amd_sample_ras(sampler);
-    if (sampler->sample.known[METRIC_PROCESSES])
-        kfd_add_processes(sampler, sample_list(&sampler->sample, METRIC_PROCESSES));
+    kfd_sample(sampler);
 }

@@ -109,25 +109,6 @@ static void find_in_list(struct scan *scan)
 
 enum { COMPUTE_PROHIBITED = 2 };
 
-static void take_partitions(struct scan *scan, struct device *device, const struct sample *facts)
-{
-    bool enabled = sample_get(facts, METRIC_MIG_ENABLED);
-    int64_t instances = sample_get(facts, METRIC_MIG_INSTANCES);
-
-    if (facts->known[METRIC_MIG_ENABLED])
-        scan_check(scan, doc_set_bool(device->extras, "mig_enabled", enabled));
-    if (!enabled || !facts->known[METRIC_MIG_INSTANCES])
-        return;
-    scan_check(scan, doc_set_int(device->extras, "mig_instances", instances));
-
-    /* Where NVML did not give the instances' sizes, an equal share is the safe guess. */
-    scan_check(scan, doc_set_int(device->extras, "partition_mem_bytes",
-                                 instances ? MAX(sample_get(facts, METRIC_MIG_MEM_SIZE)
-                                                     ?: device->mem_bytes / instances,
-                                                 0)
-                                           : 0));
-}
-
 static void take_identity(struct scan *scan, struct device *device, const struct sample *facts)
 {
     cleanup(doc_freep) json_object *peers = json_object_new_object();
@@ -168,7 +149,6 @@ static void take_facts(struct scan *scan, struct device *device)
         device->mem_bytes = sample_get(facts, METRIC_MEM_SIZE);
 
     take_identity(scan, device, facts);
-    take_partitions(scan, device, facts);
 }
 
 /* The N of /dev/nvidiaN, where the driver cannot be asked. */
@@ -369,6 +349,7 @@ static void probe(struct scan *scan, struct device *device)
     if (nvidia_is_chipset(device))
         TEXT_COPY(device->kind, "gpu_integrated");
     if (streq(device->module, "dxgkrnl")) {
+        scan_check(scan, nvidia_take_instances(device, -1));
         TEXT_COPY(device->driver_version, sample_text(device_facts(device), METRIC_DRIVER_VERSION));
         device_apply_loss(device, &device->vendor_source);
         if (device->ready && nodes_need(scan, device, "/dev/dxg"))
@@ -379,6 +360,7 @@ static void probe(struct scan *scan, struct device *device)
     if (streq(device->module, "nvidia")) {
         int64_t minor = read_information(scan, device);
 
+        scan_check(scan, nvidia_take_instances(device, minor));
         read_driver_version(scan, device);
         device->lacks_nodes = !has_nodes(scan, device, minor);
         device_apply_loss(device, &device->vendor_source);

@@ -10,3 +10,6 @@ void nvidia_set_capability(struct device *device, int64_t capability);
 void nvidia_check(const struct device *device, struct observations *seen);
 
 bool nvidia_is_joining_fabric(const struct sample *nvml);
+
+/* mig.c: the keys of a card in MIG mode. `minor` is the N of /dev/nvidiaN, or -1. */
+int nvidia_take_instances(struct device *device, int64_t minor);

@@ -286,7 +286,8 @@ TEST(rocm_counts_in_the_kernels_order_and_hip_within_rocr)
     must("sed -i s/110000/100306/ " KFD "/1/properties && sed -i s/110000/100301/ " KFD
          "/2/properties");
     assert_jq(live(""), "[.device, .device_id] + .env | join(\" \")",
-              "cuda:0 pci-0000:03:00.0 HSA_OVERRIDE_GFX_VERSION=10.3.0 ROCR_VISIBLE_DEVICES=1");
+              "cuda:0 pci-0000:03:00.0 HSA_OVERRIDE_GFX_VERSION=10.3.0 ROCR_VISIBLE_DEVICES=1 "
+              "HIP_VISIBLE_DEVICES=0");
 }
 
 TEST(a_card_that_the_caller_cannot_open_is_explained)

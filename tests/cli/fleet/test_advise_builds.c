@@ -1,6 +1,4 @@
 /* The build that is advised, the choice between unlike devices, and their replay. */
-#include "client/advice/advice.h"
-#include "client/record.h"
 #include "runtimes/visible.h"
 #include "tests/support/machine.h"
 
@@ -56,43 +54,15 @@ TEST(a_card_that_nvml_did_not_describe_is_said_to_be_so)
     assert_contains(jq(for_devices(NVIDIA "\"id\": \"a\"}", ""), ".dtype_why"), "hwprobe-worker");
 }
 
-TEST(a_small_nvidia_card_hides_no_large_radeon_unless_the_need_fits_it)
+TEST(a_small_nvidia_card_hides_no_large_radeon_and_the_need_changes_no_build)
 {
     const char *pair = NVIDIA "\"id\": \"n\", \"mem_bytes\": %d000000000}, {\"id\": \"r\", "
                               "\"usable\": true, \"apis\": [\"rocm\"], \"mem_bytes\": 24000000000}";
 
-    assert_jq(for_devices(format(pair, 16), ""), ".device_id", "n");
-    assert_jq(for_devices(format(pair, 16), "--need 20G"), ".device_id", "r");
-    assert_jq(for_devices(format(pair, 2), ""), ".device_id", "r");
-    assert_jq(for_devices(format(pair, 2), "--need 1G"), ".device_id", "n");
-    assert_refused(run("hwprobectl --profile p.json advise --need 30G"), 1, "nothing has room");
-    assert_refused(run("hwprobectl --profile p.json advise --need lots"), 2, "takes a size");
-}
-
-TEST(the_card_with_room_is_chosen_and_never_a_failed_one)
-{
-    json_object *readings = json_tokener_parse("[{'id': 'a', 'mem_free_bytes': 1},"
-                                               "{'id': 'b', 'mem_free_bytes': 7}]");
-    json_object *advice;
-    hwprobe_record *profile;
-    hwprobe *probe;
-
-    for_devices(
-        NVIDIA "\"id\": \"a\", \"mem_bytes\": 9}, " NVIDIA "\"id\": \"b\", \"mem_bytes\": 9}", "");
-    ck_assert_int_eq(hwprobe_new(&probe), 0);
-    ck_assert_int_eq(hwprobe_use_file(probe, "p.json") ?: hwprobe_get_profile(probe, &profile), 0);
-
-    struct advice_question question = { record_doc(profile), readings };
-    ck_assert_int_eq(advice_make(probe, &question, &advice), 0);
-    assert_jq(doc_format(advice), "[.device_id, .memory_free_bytes]", "[\"b\",7]");
-    json_object_put(advice);
-    doc_set_string(doc_at(doc_get(question.machine, "accelerators"), 1), "health", "failed");
-    ck_assert_int_eq(advice_make(probe, &question, &advice), 0);
-    assert_jq(doc_format(advice), ".device_id", "a");
-    json_object_put(advice);
-    json_object_put(readings);
-    hwprobe_record_free(profile);
-    hwprobe_free(probe);
+    assert_jq(for_devices(format(pair, 16), ""), ".device_id + .backend", "ncuda");
+    assert_jq(for_devices(format(pair, 16), "--need 20G"), ".backend", "cuda");
+    assert_jq(for_devices(format(pair, 2), ""), ".device_id + .backend", "rrocm");
+    assert_jq(for_devices(format(pair, 2), "--need 1G"), ".backend", "rocm");
 }
 
 TEST(a_partition_is_all_that_a_process_can_have)
@@ -100,7 +70,7 @@ TEST(a_partition_is_all_that_a_process_can_have)
     const char *card = NVIDIA "\"mem_bytes\": 80, \"partition_mem_bytes\": 10}";
 
     assert_jq(for_devices(card, ""), ".memory_bytes", "10");
-    assert_jq(for_devices(card, "--need 11"), ".device", "cpu");
+    assert_jq(for_devices(card, "--need 1K"), ".fit", "offload");
 }
 
 TEST(the_variable_that_hides_a_device_is_named)
@@ -124,7 +94,7 @@ TEST(an_override_only_where_rocm_needs_it_and_vulkan_where_none_helps)
     assert_jq(must(ADVISE), BUILD, "cuda:0 rocm rocm7.2 HSA_OVERRIDE_GFX_VERSION=10.3.0");
     must("sed -i s/100301/100300/ m/sys/class/kfd/kfd/topology/nodes/1/properties");
     assert_jq(must(ADVISE), BUILD, "cuda:0 rocm rocm7.2 ");
-    must("sed -i s/100300/100100/ m/sys/class/kfd/kfd/topology/nodes/1/properties");
+    must("sed -i s/100300/80003/ m/sys/class/kfd/kfd/topology/nodes/1/properties");
     assert_jq(must(ADVISE), BUILD, "cpu vulkan cpu ");
 }
 

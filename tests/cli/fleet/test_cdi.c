@@ -1,5 +1,6 @@
 /* `export cdi` with the real podman, and what `doctor` says of specs. */
 #include "tests/cli/diagnose/diagnose.h"
+#include "tests/cli/run/cards.h"
 #include "tests/support/bus.h"
 
 #define DEVICES ".devices[] | [.name, .containerEdits.deviceNodes[].path] | join(\" \")"
@@ -120,7 +121,8 @@ static struct result podman_nodes(const char *device)
         "mount -n -t tmpfs none /dev\n"
         "mount -n -t tmpfs none /var/lib\n"
         "mkdir /dev/dri /dev/accel /dev/shm\n"
-        "for n in null kfd dri/renderD128 dri/renderD129 accel/accel0; do mknod /dev/$n c 1 3; "
+        "for n in null kfd dri/renderD128 dri/renderD129 dri/renderD130 dri/renderD131 "
+        "accel/accel0; do mknod /dev/$n c 1 3; "
         "done\n"
         "p=\"podman --root $PWD/store --runroot /run/containers --storage-driver vfs "
         "--runtime $PWD/crun --cgroup-manager cgroupfs --events-backend none\"\n"
@@ -142,6 +144,19 @@ TEST(podman_gives_a_container_the_nodes_of_a_name)
                   result.err);
     ck_assert_str_eq(podman_nodes("hwprobe.org/npu=all").out, "/dev/accel/accel0");
     assert_contains(podman_nodes("hwprobe.org/gpu=pci-0000:06:00.0").err, "unresolvable");
+}
+
+TEST(podman_gives_a_partitioned_card_whole_or_one_partition)
+{
+    skip_unless_asked("all");
+    machine_base();
+    partitioned_instinct();
+    must("mkdir -p run/cdi && hwprobectl --root m export cdi --output run/cdi");
+    ck_assert_str_eq(podman_nodes("hwprobe.org/gpu=" CARD(1) "_2").out,
+                     "/dev/dri/renderD130 /dev/kfd");
+    ck_assert_str_eq(
+        podman_nodes("hwprobe.org/gpu=" CARD(1)).out,
+        "/dev/dri/renderD128 /dev/kfd /dev/dri/renderD129 /dev/dri/renderD130 /dev/dri/renderD131");
 }
 
 TEST(podman_takes_the_other_kind_and_awkward_ids)

@@ -1,5 +1,5 @@
 /* `export gres`, and what the real slurmd makes of it. */
-#include "tests/support/machine.h"
+#include "tests/cli/run/cards.h"
 
 #define GRES "hwprobectl --profile p.json export gres"
 #define H200                                                                                       \
@@ -26,13 +26,17 @@ TEST(a_server_gets_sockets_links_and_its_line_for_slurm_conf)
 {
     put_server();
     ck_assert_str_eq(
-        must(GRES),
-        "# b is left out: its MIG instances need AutoDetect=nvml.\n"
+        must(GRES " | grep -v 'type'"),
+        "# b is left out: NVML did not describe its MIG instances.\n"
         "# In slurm.conf: GresTypes=gpu,ai_card\n"
-        "# On this node's line there: Gres=gpu:nvidia_h200:3,ai_card:ai_card_910b:1\n"
-        "Name=gpu Type=nvidia_h200 File=/dev/nvidia1 Cores=0-1 Links=-1,1,0 Flags=nvidia_gpu_env\n"
-        "Name=gpu Type=nvidia_h200 File=/dev/nvidia0 Cores=2-3 Links=1,-1,0 Flags=nvidia_gpu_env\n"
-        "Name=gpu Type=nvidia_h200 File=/dev/nvidia2 Links=0,0,-1 Flags=nvidia_gpu_env\n"
+        "# On this node's line there: "
+        "Gres=gpu:nvidia_h200:3,gpu:not_for_jobs:1,ai_card:ai_card_910b:1\n"
+        "Name=gpu Type=nvidia_h200 File=/dev/nvidia1 Cores=0-1 Links=-1,0,1,0 "
+        "Flags=nvidia_gpu_env\n"
+        "Name=gpu Type=not_for_jobs File=/dev/nvidia3 Links=0,-1,0,0 Flags=nvidia_gpu_env\n"
+        "Name=gpu Type=nvidia_h200 File=/dev/nvidia0 Cores=2-3 Links=1,0,-1,0 "
+        "Flags=nvidia_gpu_env\n"
+        "Name=gpu Type=nvidia_h200 File=/dev/nvidia2 Links=0,0,0,-1 Flags=nvidia_gpu_env\n"
         "Name=ai_card Type=ai_card_910b File=/dev/davinci0");
 }
 
@@ -105,7 +109,7 @@ static void put_awkward_server(void)
 TEST(outside_text_adds_no_key_and_no_line)
 {
     put_awkward_server();
-    ck_assert_str_eq(must(GRES " | grep -v '^#' | cut -d' ' -f2,3"),
+    ck_assert_str_eq(must(GRES " | grep -v '^#\\|not_for' | cut -d' ' -f2,3"),
                      "Type=x_file_a File=/dev/nvidia1\nType=nvidia_h200 File=/dev/nvidia0\n"
                      "Type=ai_card_910b File=/dev/davinci0");
 }
@@ -125,10 +129,11 @@ static const char *slurmd(void)
                "NodeName=node NodeAddr=127.0.0.1 Sockets=2 CoresPerSocket=2 ThreadsPerCore=2 %s\n",
                must("grep -o 'GresTypes=.*' gres.conf"), must("grep -o 'Gres=.*' gres.conf")));
     /* It waits for each File, so it gets a /dev with stand-ins that have /dev/null's numbers. */
-    put("inside.sh", "set -e\nmount -n -t tmpfs none /dev\nmkdir /dev/dri\n"
-                     "for n in null nvidia0 nvidia1 nvidia2 davinci0 dri/renderD128; do\n"
-                     "mknod /dev/$n c 1 3; done\n"
-                     "SLURM_CONF=$PWD/slurm.conf PATH=$PATH:/usr/sbin slurmd -G -N node\n");
+    put("inside.sh",
+        "set -e\nmount -n -t tmpfs none /dev\nmkdir /dev/dri /dev/nvidia-caps\n"
+        "for n in null $(grep ^Name gres.conf | grep -oP '/dev/\\K[^ ,]+' | sort -u); do\n"
+        "mknod /dev/$n c 1 3; done\n"
+        "SLURM_CONF=$PWD/slurm.conf PATH=$PATH:/usr/sbin slurmd -G -N node\n");
     return must("unshare -mn sh inside.sh 2>&1");
 }
 
@@ -144,7 +149,7 @@ TEST(slurmd_finds_no_fault)
     const char *said = slurmd();
     assert_lacks(said, "error");
     assert_contains(said, "File=/dev/nvidia0 Cores=2-3");
-    assert_contains(said, "Links=1,-1,0");
+    assert_contains(said, "Links=1,0,-1,0");
     assert_contains(said, "Name=ai_card Type=ai_card_910b Count=1");
     must("sed -i s/Links=-1,/Links=x,/ gres.conf");
     assert_contains(slurmd(), "error");
@@ -155,4 +160,31 @@ TEST(slurmd_finds_no_fault)
     put_desktop();
     must("hwprobectl --root m export gres --output gres.conf");
     assert_lacks(slurmd(), "error");
+}
+
+TEST(slurmd_counts_each_partition_and_mig_instance)
+{
+    const char *instance =
+        "{\"id\": \"a/%d\", \"mem_bytes\": 21000000000, \"gpu_instance\": %d, \"nodes\": "
+        "[\"/dev/nvidia0\","
+        " \"/dev/nvidia-caps/nvidia-cap%d\", \"/dev/nvidia-caps/nvidia-cap%d\"]}";
+
+    skip_unless_asked("all");
+    skip_unless_root();
+    if (run("unshare -mn true").status != 0)
+        skip("it needs namespaces of its own");
+    machine_base();
+    partitioned_instinct();
+    must("hwprobectl --root m export gres --output gres.conf");
+    assert_lacks(slurmd(), "error");
+    assert_contains(slurmd(), "Index=131 ID=7696487 File=/dev/dri/renderD131");
+
+    put("p.json", format("{\"accelerators\": [{\"id\": \"a\", " H200
+                         ", \"mig_enabled\": true, \"instances\": [%s, %s]}]}",
+                         format(instance, 0, 1, 12, 13), format(instance, 1, 2, 21, 22)));
+    must(GRES " --output gres.conf");
+    assert_contains(must("cat gres.conf"), "Gres=gpu:nvidia_h200_20gb:2");
+    assert_lacks(slurmd(), "error");
+    assert_contains(
+        slurmd(), "File=/dev/nvidia0,/dev/nvidia-caps/nvidia-cap21,/dev/nvidia-caps/nvidia-cap22");
 }

@@ -86,9 +86,9 @@ TEST(vulkan_is_pointed_at_the_chosen_gpu_only_beside_another_that_works)
                          "accel0", "accel/accel0");
     assert_jq(advice(), BUILD, "cpu vulkan cpu ");
 
-    /* An RX 5700 XT, for which ROCm has no code. */
+    /* A gfx803, for which no build of ROCm has code. */
     put_in(machine_amd_card("0000:03:00.0"), "device", "0x731f");
-    must("sed -i s/110000/100100/ m/sys/class/kfd/kfd/topology/nodes/1/properties");
+    must("sed -i s/110000/80003/ m/sys/class/kfd/kfd/topology/nodes/1/properties");
     assert_jq(advice(), BUILD, "cpu vulkan cpu MESA_VK_DEVICE_SELECT=1002:731f!");
     assert_jq(advice(), ".device_id", "pci-0000:03:00.0");
 }
@@ -101,7 +101,7 @@ TEST(of_two_cards_of_one_model_vulkan_is_given_the_place_of_the_emptier)
         const char *folder = radeon(card, card ? 24 : 1);
 
         put_in(folder, "device", "0x731f");
-        must("sed -i s/110000/100100/ " KFD_NODE "/properties", card + 1);
+        must("sed -i s/110000/80003/ " KFD_NODE "/properties", card + 1);
     }
     assert_jq(advice(), BUILD, "cpu vulkan cpu DRI_PRIME=pci-0000_02_00_0!");
 }

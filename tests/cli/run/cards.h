@@ -48,3 +48,53 @@ static inline const char *radeon(int card, int free_gb)
     kfd_node(card + 1, card, 0);
     return folder;
 }
+
+#define SAY "echo $HWPROBE_DEVICES"
+
+/* Returns once the command has its devices. */
+static inline struct process *hold(const char *run_and_options)
+{
+    struct process *holder = start("%s -- sh -c '" SAY "; exec sleep 600'", run_and_options);
+
+    assert_contains(next_line(holder), "pci-");
+    return holder;
+}
+
+/* Returns once it is in the queue. Its next line is the devices that it gets. */
+static inline struct process *enqueue(const char *options)
+{
+    struct process *waiter = start(CTL "run --wait %s -- sh -c '" SAY "; exec sleep 600'", options);
+
+    assert_contains(next_line(waiter), "waiting, since");
+    return waiter;
+}
+
+/* A process of ROCm's with memory on KFD's `node`. With a `command`, /proc shows it. */
+static inline void rocm_process(int pid, const char *command, int node, int gigabytes)
+{
+    put(format(KFD_NODE "/gpu_id", node), format("%d\n", 1000 + node));
+    put(format("m/sys/class/kfd/kfd/proc/%d/vram_%d", pid, 1000 + node),
+        format("%d000000000\n", gigabytes));
+    if (!command)
+        return;
+    put(format("m/proc/%d/comm", pid), format("%s\n", command));
+    put(format("m/proc/%d/status", pid), "Name:\tany\nUid:\t65534\t65534\t65534\t65534\n");
+}
+
+/* Card 0 of 192 GB in four partitions, with the render nodes 128 to 131. Returns its folder. */
+static inline const char *partitioned_instinct(void)
+{
+    const char *folder = radeon(0, 24);
+
+    put_in(folder, "mem_info_vram_total", "192000000000");
+    put_folder("m/sys/class/kfd/kfd/proc");
+    for (int part = 0; part < 4; part++) {
+        put(format(KFD_NODE "/properties", part + 1),
+            format("simd_count 304\nsimd_per_cu 4\ngfx_target_version 90402\nlocation_id %d\n"
+                   "drm_render_minor %d\nunique_id 77\n",
+                   256 + part, 128 + part));
+        put(format(KFD_NODE "/mem_banks/0/properties", part + 1), "size_in_bytes 48000000000\n");
+        put(format("m/dev/dri/renderD%d", 128 + part), "");
+    }
+    return folder;
+}

@@ -2,17 +2,6 @@
 #include "tests/cli/run/cards.h"
 #include "tests/support/bus.h"
 
-#define SAY "echo $HWPROBE_DEVICES"
-
-/* Returns once the command has its devices. */
-static struct process *hold(const char *run_and_options)
-{
-    struct process *holder = start("%s -- sh -c '" SAY "; exec sleep 600'", run_and_options);
-
-    assert_contains(next_line(holder), "pci-");
-    return holder;
-}
-
 TEST(it_becomes_the_command)
 {
     nvidia_cards(1);
@@ -187,7 +176,7 @@ TEST(env_claims_nothing_and_prefers_what_is_unclaimed)
     ck_assert_str_eq(must(CTL "env"), must(CTL "env"));
     hold(CTL "run");
     assert_jq(must(CTL "env --json"), ".HWPROBE_DEVICES", CARD(2));
-    assert_jq(must(CTL "env --json --count 2"), ".HWPROBE_DEVICES", CARD(1) "," CARD(2));
+    assert_jq(must(CTL "env --json --count 2"), ".HWPROBE_DEVICES", CARD(2) "," CARD(1));
 }
 
 TEST(instances_of_one_card_that_a_scheduler_gave_out_are_claimed_apart)

@@ -30,7 +30,7 @@ TEST(a_link_comes_before_a_numa_node_and_that_before_a_little_memory)
 {
     machine_base();
     for (int card = 0; card < 4; card++)
-        put_in(radeon(card, 23 - card), "numa_node", card % 2 ? "1" : "0");
+        put_in(radeon(card, card ? 23 : 24), "numa_node", card % 2 ? "1" : "0");
     ck_assert_str_eq(picked("--count 2"), CARD(1) "," CARD(3));
     link_cards(1, 2);
     ck_assert_str_eq(picked("--count 2"), CARD(2) "," CARD(3));
@@ -59,7 +59,7 @@ static const char *picked_from(const char *devices, const char *arguments)
 
 TEST(cards_of_one_vendor_stay_together)
 {
-    const char *devices = GPU("a", "amd", "rocm", 32, "") "," GPU(
+    const char *devices = GPU("a", "amd", "rocm", 48, "") "," GPU(
         "b", "nvidia", "cuda", 24, "") "," GPU("c", "nvidia", "cuda", 20, "");
 
     ck_assert_str_eq(picked_from(devices, ""), "a");
@@ -119,7 +119,8 @@ TEST(a_no_blames_the_card_that_should_have_the_api)
 
 #define APU(units)                                                                                 \
     "{\"id\":\"apu\",\"kind\":\"gpu_integrated\",\"usable\":true,\"vendor\":\"amd\",\"apis\":"     \
-    "[\"rocm\"],\"mem_kind\":\"shared\",\"mem_bytes\":96000000000,\"compute_units\":" #units "},"
+    "[\"rocm\"],\"mem_kind\":\"shared\",\"mem_bytes\":96000000000,\"target\":\"gfx1151\","         \
+    "\"compute_units\":" #units "},"
 
 TEST(a_small_integrated_gpu_comes_after_every_card_and_a_large_one_competes)
 {
@@ -129,7 +130,7 @@ TEST(a_small_integrated_gpu_comes_after_every_card_and_a_large_one_competes)
     ck_assert_str_eq(picked_from(small, "rocm"), "a");
     ck_assert_str_eq(picked_from(small, "--count 2"), "b,a");
     ck_assert_str_eq(picked_from(small, "--count 2 rocm"), "a,apu");
-    ck_assert_str_eq(picked_from(APU(40) GPU("a", "amd", "rocm", 8, ""), "rocm"), "apu");
+    ck_assert_str_eq(picked_from(APU(40) GPU("a", "amd", "rocm", 1, ""), "rocm"), "apu");
 }
 
 TEST(a_sleeping_card_comes_before_one_that_is_awake_and_does_not_say)
@@ -138,4 +139,51 @@ TEST(a_sleeping_card_comes_before_one_that_is_awake_and_does_not_say)
     must("rm %s/mem_info_vram_used", radeon(0, 24));
     put_in(radeon(1, 24), "power/runtime_status", "suspended");
     ck_assert_str_eq(picked(""), CARD(2));
+}
+
+#define GEFORCE(id, capability, units, gb, more)                                                   \
+    GPU(id, "nvidia", "cuda", gb,                                                                  \
+        ",\"name\":\"" id "\",\"driver_version\":\"580.65\",\"target\":\"sm_" #capability          \
+        "\",\"compute_units\":" #units more)
+
+/* By `run` and by `advise` alike. */
+static void assert_ranked_first(const char *devices, const char *id)
+{
+    ck_assert_str_eq(picked_from(devices, ""), id);
+    ck_assert_str_eq(must("hwprobectl --profile saved.json advise device_id"), id);
+}
+
+TEST(health_comes_before_speed_and_speed_before_memory)
+{
+    assert_ranked_first(GEFORCE("3090", 86, 82, 25, "") "," GEFORCE("4090", 89, 128, 24, ""),
+                        "4090");
+    assert_ranked_first(GEFORCE("4090", 89, 128, 25,
+                                ",\"health\":\"degraded\"") "," GEFORCE("3090", 86, 82, 24, ""),
+                        "3090");
+    assert_ranked_first(GEFORCE("8G", 89, 34, 8, "") "," GEFORCE("16G", 89, 34, 16, ""), "16G");
+    assert_ranked_first(GEFORCE("P40", 61, 30, 24, "") "," GEFORCE("5070Ti", 120, 70, 16, ""),
+                        "5070Ti");
+
+    const char *advice = run("hwprobectl --profile saved.json --json advise --need 20G").out;
+    assert_jq(advice, ".torch_wheel", "cu130");
+    assert_contains(jq(advice, ".torch_wheel_why"), "it leaves out P40 with sm_61");
+    assert_lacks(jq(advice, ".device_ids"), "P40");
+}
+
+TEST(more_direct_links_come_first_and_then_the_nearer_slot)
+{
+    const char *pattern =
+        GPU("a", "amd", "rocm", 64, ",\"pci_path\":\"pci0000:00/0000:00:01.0/a\"%s") "," GPU(
+            "b", "amd", "rocm", 64,
+            ",\"pci_path\":\"pci0000:80/0000:80:01.0/b\"%s") "," GPU("c", "amd", "rocm", 64,
+                                                                     ",\"pci_path\":\"pci0000:00/"
+                                                                     "0000:00:02.0/c\"%s");
+
+    ck_assert_str_eq(picked_from(format(pattern, "", "", ""), "--count 2"), "a,c");
+    ck_assert_str_eq(
+        picked_from(format(pattern, ",\"peers\":[\"b\",\"c\"],\"peer_links\":{\"b\":0,\"c\":1}",
+                           ",\"peers\":[\"a\",\"c\"],\"peer_links\":{\"a\":0,\"c\":4}",
+                           ",\"peers\":[\"a\",\"b\"],\"peer_links\":{\"a\":1,\"b\":4}"),
+                    "--count 2"),
+        "b,c");
 }

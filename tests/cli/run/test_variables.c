@@ -23,21 +23,30 @@ TEST(run_sets_what_env_prints)
     ck_assert_str_eq(must("env -i $BUILD/" CTL "run cuda -- /usr/bin/env"), must(CTL "env cuda"));
 }
 
-TEST(nvidia_cards_go_by_uuid_or_else_by_the_bus)
+TEST(nvidia_cards_go_by_index_unless_a_card_before_them_may_not_be_counted)
 {
     nvidia_cards(3);
     assert_row(given("", "id=" CARD(2)), CUDA ", .CUDA_DEVICE_ORDER", "1|PCI_BUS_ID");
     give_uuids(3);
-    assert_row(given("", "--count 2 'index>0'"), CUDA, "GPU-111,GPU-222");
+    assert_row(given("", "--count 2 'index>0'"), CUDA, "1,2");
+
+    put("ignore.conf", "[Probe]\nIgnoreDevices = 0000:02:00.0\n");
+    assert_row(given("", "--config ignore.conf --count 2"), CUDA, "0,GPU-222");
+
+    /* CUDA makes a missing node where it has the tool, which a container has not. */
+    must("rm m/dev/nvidia1");
+    assert_row(given("", "--count 2"), CUDA, "0,1");
+    put("m/usr/bin/nvidia-modprobe", "");
+    assert_row(given("", "--count 2"), CUDA, "0,GPU-222");
 }
 
 TEST(the_callers_variables_are_never_widened)
 {
     nvidia_cards(4);
     give_uuids(4);
-    assert_row(given("CUDA_VISIBLE_DEVICES=3,2", "--count 2"), CUDA, "GPU-222,GPU-333");
-    assert_row(given("CUDA_VISIBLE_DEVICES=GPU-1", ""), CUDA, "GPU-111");
-    assert_row(given("CUDA_VISIBLE_DEVICES=", "--machine"), CUDA, "GPU-000");
+    assert_row(given("CUDA_VISIBLE_DEVICES=3,2", "--count 2"), CUDA, "3,2");
+    assert_row(given("CUDA_VISIBLE_DEVICES=GPU-1", ""), CUDA, "1");
+    assert_row(given("CUDA_VISIBLE_DEVICES=", "--machine"), CUDA, "0");
     assert_refused(run("CUDA_VISIBLE_DEVICES=3 " CTL "run --count 2 -- true"), 125,
                    "CUDA_VISIBLE_DEVICES=3 hides");
 }
@@ -89,7 +98,8 @@ TEST(partitions_that_share_a_uuid_go_by_index)
     radeon(1, 24);
     for (int node = 0; node < 4; node++)
         kfd_node(node + 1, node / 2, 100 + node / 2);
-    assert_row(given("", "id=" CARD(2)), ROCM, "2,3|0,1");
+    assert_row(given("", "id=" CARD(2)), ROCM, "2|0");
+    assert_row(given("", "--count 2 id=" CARD(2)), ROCM, "2,3|0,1");
     assert_row(given("ROCR_VISIBLE_DEVICES=1,3 HIP_VISIBLE_DEVICES=1", ""), ROCM, "3|0");
 }
 
@@ -109,7 +119,7 @@ TEST(the_other_vendors_gpus_are_hidden)
     assert_row(given("", "cuda"), ROCM ", .ZE_AFFINITY_MASK", "-|-|-");
     radeon(1, 24);
     intel_gpu("0000:00:02.0", "8086:a7a0", 140);
-    assert_row(given("", "cuda"), CUDA "," ROCM ", .ZE_AFFINITY_MASK", "0|||9999");
+    assert_row(given("", "cuda"), CUDA "," ROCM ", .ZE_AFFINITY_MASK", "0||0|9999");
     assert_row(given("", "rocm"), CUDA "," ROCM ", .ZE_AFFINITY_MASK", "|0|0|9999");
     assert_row(given("", "intel"), CUDA "," ROCM ", .ZE_AFFINITY_MASK", "|||0");
 }
@@ -168,4 +178,37 @@ TEST(radeons_with_one_unique_id_go_by_index)
                          "/org/hwprobe/Probe1/devices/pci_2d0000_3a02_3a00_2e0 "
                          "org.hwprobe.Device1 Environment"),
                     "\"ROCR_VISIBLE_DEVICES=1\"");
+}
+
+TEST(an_inherited_oneapi_selector_is_heeded_and_replaced)
+{
+#define SYCL ".HWPROBE_DEVICES, .ZE_AFFINITY_MASK, .ONEAPI_DEVICE_SELECTOR"
+
+    machine_base();
+    for (int card = 0; card < 3; card++)
+        intel_gpu(slot_of(card), "8086:56a0", 128 + card);
+    assert_row(given("ONEAPI_DEVICE_SELECTOR=level_zero:2", ""), SYCL, CARD(3) "|2|level_zero:*");
+    assert_row(given("ONEAPI_DEVICE_SELECTOR='*:gpu;!level_zero:0'", ""), SYCL,
+               CARD(2) "|1|level_zero:*");
+    assert_row(given("ZE_AFFINITY_MASK=1,2 ONEAPI_DEVICE_SELECTOR=level_zero:1", ""), SYCL,
+               CARD(3) "|2|level_zero:*");
+    assert_row(given("ONEAPI_DEVICE_SELECTOR=level_zero:gpu", ""), SYCL, CARD(1) "|0|-");
+    assert_refused(run("ONEAPI_DEVICE_SELECTOR=opencl:cpu " CTL "env"), 125,
+                   "ONEAPI_DEVICE_SELECTOR=opencl:cpu hides");
+}
+
+TEST(the_override_that_a_card_needs_is_set_unless_the_caller_has_one)
+{
+    machine_base();
+    radeon(0, 24);
+    assert_row(given("", ""), ".HSA_OVERRIDE_GFX_VERSION", "-");
+    must("sed -i s/110000/100301/ " KFD_NODE "/properties", 1);
+    assert_contains(must(CTL "advise env"), "HSA_OVERRIDE_GFX_VERSION=10.3.0");
+    ck_assert_str_eq(must(CTL "run -- printenv HSA_OVERRIDE_GFX_VERSION"), "10.3.0");
+    ck_assert_str_eq(
+        must("HSA_OVERRIDE_GFX_VERSION=1 " CTL "run -- printenv HSA_OVERRIDE_GFX_VERSION"), "1");
+
+    /* It would hit the other card too. */
+    radeon(1, 24);
+    assert_row(given("", "--count 2"), ".HSA_OVERRIDE_GFX_VERSION", "-");
 }
