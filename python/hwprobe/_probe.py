@@ -4,16 +4,15 @@ from __future__ import annotations
 import contextlib
 import errno
 import math
-import os
 import re
 import threading
 import warnings
-import weakref
 from ctypes import byref, c_int64
 from typing import Any, Iterator, Literal, cast
 
 from ._errors import ProbeWarning, error_for
 from ._events import Events
+from ._forks import after_fork, turn
 from ._library import ADVISE_MACHINE, Owned, Record, Text, count, decode, encode, lib, succeed
 from ._records import (Accelerator, Advice, Finding, Health, Job, Profile, Reading, RuntimeDevice,
                        Sensor)
@@ -56,8 +55,9 @@ class Probe:
         if timeout is not None:
             self._settings.append((lib.hwprobe_set_timeout, math.ceil(timeout * 1e6)))
         self._lock = threading.Lock()
-        self._open()
-        _probes.add(self)
+        with turn(self._lock):
+            self._open()
+        after_fork(self._after_fork)
 
     def _open(self) -> None:
         self._is_inherited = False
@@ -67,13 +67,13 @@ class Probe:
             self._call(*setting)
 
     def _after_fork(self) -> None:
-        """The handle and its workers are the parent's, and a thread may have left it half way."""
+        """The handle and its workers are the parent's, so the child opens its own."""
         self._lock = threading.Lock()
         self._is_inherited |= not self._handle.closed
         self._handle.abandon()
 
     def close(self) -> None:
-        with self._lock:
+        with turn(self._lock):
             self._is_inherited = False
             self._handle.close()
 
@@ -194,7 +194,7 @@ class Probe:
     @contextlib.contextmanager
     def _turn(self) -> Iterator[None]:
         """The library takes one thread at a time. Warnings wait, since a handler may ask again."""
-        with self._lock:
+        with turn(self._lock):
             if self._is_inherited:
                 self._open()
             if self._handle.closed:
@@ -233,12 +233,3 @@ class Probe:
         self._call(lib.hwprobe_need_only, None if needs is None else encode(needs))
         profile = self._ask(lib.hwprobe_get_profile)
         return self._ask(lib.hwprobe_for_caller, profile.pointer) if caller else profile
-
-
-def _after_fork() -> None:
-    for probe in list(_probes):
-        probe._after_fork()
-
-
-_probes: weakref.WeakSet[Probe] = weakref.WeakSet()
-os.register_at_fork(after_in_child=_after_fork)

@@ -213,6 +213,9 @@ TEST(a_child_that_is_forked_while_a_thread_reads_can_read_and_the_thread_goes_on
 
     put_workstation();
     ck_assert_str_eq(must("%s m", forks), "done");
+    #ifndef SANITIZED /* which has its own LD_PRELOAD */
+    ck_assert_str_eq(must(LIVE "HWPROBE_LIBEXEC_DIR=$BUILD %s", forks), "done");
+#endif
     daemon_start("hwprobed --root m");
     ck_assert_str_eq(must("%s", forks), "done");
 }

@@ -110,6 +110,7 @@ static int conclude(struct advising *advising, enum fit fit, const struct offer 
     return offer ? choose(advising, offer) : 0;
 }
 
+/* vLLM's tensor parallelism has to divide the model's heads, which a power of two mostly does. */
 static int fit_split(struct advising *advising, enum fit fit, measure_function *measure,
                      const char *when)
 {
@@ -120,8 +121,7 @@ static int fit_split(struct advising *advising, enum fit fit, measure_function *
                ?: conclude(
                       advising, fit, NULL,
                       TEXT("%d devices together have room%s: with env set, pass --tensor-split %s "
-                           "to llama.cpp, or --tensor-parallel-size %d to vLLM",
-                           count, when, shares, count));
+                           "to llama.cpp, or --%s-parallel-size %d to vLLM", count, when, shares, count & (count - 1) ? "pipeline" : "tensor", count));
 }
 
 /* With a NULL `offer`, what the devices hold is split among them. */
