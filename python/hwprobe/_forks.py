@@ -8,7 +8,7 @@ import contextlib
 import os
 import threading
 import weakref
-from typing import Callable, Iterator
+from typing import Iterator, Protocol
 
 # Longer than a hung device holds up a question.
 _PATIENCE_SECONDS = 15
@@ -16,7 +16,13 @@ _PATIENCE_SECONDS = 15
 _changed = threading.Condition()
 _questions = 0
 _forks = 0
-_methods: set[weakref.WeakMethod[Callable[[], None]]] = set()
+
+
+class _Inherited(Protocol):
+    def _after_fork(self) -> None: ...
+
+
+_inherited: weakref.WeakSet[_Inherited] = weakref.WeakSet()
 
 
 @contextlib.contextmanager
@@ -35,9 +41,9 @@ def turn(lock: threading.Lock) -> Iterator[None]:
                 _changed.notify_all()
 
 
-def after_fork(method: Callable[[], None]) -> None:
-    """Has each child call a method, for as long as its object lives."""
-    _methods.add(weakref.WeakMethod(method, _methods.discard))
+def after_fork(inherited: _Inherited) -> None:
+    """Has each child call its _after_fork(), for as long as it lives."""
+    _inherited.add(inherited)
 
 
 def _before() -> None:
@@ -57,9 +63,8 @@ def _in_parent() -> None:
 def _in_child() -> None:
     global _changed, _questions, _forks
     _changed, _questions, _forks = threading.Condition(), 0, 0
-    for reference in list(_methods):
-        if method := reference():
-            method()
+    for inherited in list(_inherited):
+        inherited._after_fork()
 
 
 os.register_at_fork(before=_before, after_in_parent=_in_parent, after_in_child=_in_child)

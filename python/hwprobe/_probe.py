@@ -57,7 +57,7 @@ class Probe:
         self._lock = threading.Lock()
         with turn(self._lock):
             self._open()
-        after_fork(self._after_fork)
+        after_fork(self)
 
     def _open(self) -> None:
         self._is_inherited = False
