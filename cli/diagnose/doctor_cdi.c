@@ -146,7 +146,6 @@ static void check_nvidia(struct doctor *doctor, const struct nvidia_specs *specs
 
 void check_cdi(struct doctor *doctor)
 {
-    size_t earlier = doc_length(doctor->findings);
     bool overruled = false;
 
     if (!doctor_has_profile(doctor))
@@ -159,6 +158,5 @@ void check_cdi(struct doctor *doctor)
             check_nvidia(doctor, &nvidia);
         overruled |= nvidia.words.count > 0;
     }
-    if (doc_length(doctor->findings) == earlier)
-        FIND(doctor, RESULT_SKIP, "There is no CDI spec from nvidia-ctk or from hwprobe.");
+    FIND_IF_NONE(doctor, RESULT_SKIP, "There is no CDI spec from nvidia-ctk or from hwprobe.");
 }

@@ -1,4 +1,4 @@
-/* Has hwprobe-cuda start the driver and copy a buffer to each device and back. */
+/* Has hwprobe-cuda start the driver, and copy a buffer to each device or between each pair. */
 #include "cli/diagnose/doctor.h"
 #include "util/number.h"
 #include "util/pci_address.h"
@@ -7,6 +7,10 @@
 #define CUDA_USEC (120 * USEC_PER_SEC)
 
 #define SEE_KERNEL_LOG "Look for NVRM and Xid lines in: sudo dmesg"
+
+#define PEER_CURE                                                                                  \
+    "The usual causes are the IOMMU and ACS; see: sudo hwprobectl doctor iommu acs. Until it is "  \
+    "mended, set NCCL_P2P_DISABLE=1, which is slower. " SEE_KERNEL_LOG
 
 enum { ERROR_STUB_LIBRARY = 34, ERROR_NO_DEVICE = 100 };
 
@@ -36,8 +40,13 @@ struct cuda_trial {
     struct doctor *doctor;
     json_object *expected; /* a device that should have CUDA, or NULL */
     char version[32];
-    char subject[48];
-    char name[TEXT_SIZE]; /* of the device in hand, or of the driver */
+    char subject[96];
+    char name[TEXT_SIZE]; /* of the device or the copy in hand, or of the driver */
+
+    /* Each pair is tried there and back, and is one finding if both are right. */
+    size_t copies;
+    char from[48], to[48];
+    char rate_there[32]; /* or "" */
 };
 
 static json_object *find_expected(json_object *profile)
@@ -48,18 +57,48 @@ static json_object *find_expected(json_object *profile)
     return NULL;
 }
 
-static void take_device(struct cuda_trial *trial, char *rest)
+static void take_id(char **rest, char ret_id[48])
 {
-    const char *address = text_next_word(&rest) ?: "";
     char bus_id[32];
 
-    TEXT_COPY(trial->subject, bus_id_parse(address, bus_id) ? TEXT("pci-%s", bus_id) : "");
+    text_copy(ret_id, 48,
+              bus_id_parse(text_next_word(rest) ?: "", bus_id) ? TEXT("pci-%s", bus_id) : "");
+}
+
+static void take_device(struct cuda_trial *trial, char *rest)
+{
+    take_id(&rest, trial->subject);
     TEXT_FORMAT(trial->name, *trial->subject ? "%s (%s)" : "%s%s", rest, trial->subject);
+}
+
+static void take_pair(struct cuda_trial *trial, char *rest)
+{
+    take_id(&rest, trial->from);
+    take_id(&rest, trial->to);
+    TEXT_FORMAT(trial->name, "The copy from %s to %s", trial->from, trial->to);
+    if (trial->copies++ % 2)
+        return;
+    TEXT_FORMAT(trial->subject, "%s %s", trial->from, trial->to);
+    *trial->rate_there = '\0';
+}
+
+static void take_rate(struct cuda_trial *trial, char *rest)
+{
+    bool is_direct = streq(text_next_word(&rest), "direct");
+
+    if (trial->copies % 2)
+        TEXT_COPY(trial->rate_there, rest);
+    else if (*trial->rate_there)
+        FIND(trial->doctor, RESULT_PASS,
+             TEXT("%s to %s: %s GB/s there and %s back, %s.", trial->to, trial->from,
+                  trial->rate_there, rest, is_direct ? "direct" : "through RAM"),
+             NULL, trial->subject);
 }
 
 static void take_error(struct cuda_trial *trial, char *rest)
 {
-    const char *cure = SEE_KERNEL_LOG, *visible = getenv("CUDA_VISIBLE_DEVICES");
+    const char *cure = trial->copies ? PEER_CURE : SEE_KERNEL_LOG,
+               *visible = getenv("CUDA_VISIBLE_DEVICES");
     json_object *mine = records_match(profile_devices(trial->doctor->mine), trial->expected);
     int64_t code = 0;
 
@@ -106,6 +145,17 @@ static void take_line(struct cuda_trial *trial, char *line)
         take_error(trial, line);
     else if (streq(word, "missing"))
         take_missing(trial, line);
+    else if (streq(word, "alone"))
+        FIND(trial->doctor, RESULT_SKIP, "CUDA shows only one device.");
+    else if (streq(word, "pair"))
+        take_pair(trial, line);
+    else if (streq(word, "copied"))
+        take_rate(trial, line);
+    else if (streq(word, "corrupt") && trial->copies)
+        FIND(trial->doctor, RESULT_FAIL,
+             TEXT("%s arrived changed, with no error. Jobs on both can give wrong results.",
+                  trial->name),
+             PEER_CURE, trial->subject);
     else if (streq(word, "corrupt"))
         FIND(trial->doctor, RESULT_FAIL, TEXT("%s: a buffer came back changed.", trial->name),
              "Suspect the card's memory or its PCIe link. " SEE_KERNEL_LOG, trial->subject);
@@ -116,14 +166,14 @@ static void take_line(struct cuda_trial *trial, char *line)
              NULL, trial->subject);
 }
 
-void check_cuda(struct doctor *doctor)
+static void run_trial(struct doctor *doctor, const char *task)
 {
     cleanup(freep) char *helper = outside_find_cuda_helper();
     cleanup(answer_clear) struct answer answer = { 0 };
     struct cuda_trial trial = { doctor, find_expected(doctor->machine), .name = "The driver" };
 
     bool ended = outside_run(
-        (struct child_request){ ARGV(helper ?: "", "try"), .timeout_usec = CUDA_USEC }, &answer);
+        (struct child_request){ ARGV(helper ?: "", task), .timeout_usec = CUDA_USEC }, &answer);
     if (answer.code == -ENOENT) {
         FIND(doctor, trial.expected ? RESULT_FAIL : RESULT_SKIP,
              TEXT("%s is missing.", helper ?: "hwprobe-cuda"), "Install hwprobe again.");
@@ -131,7 +181,25 @@ void check_cuda(struct doctor *doctor)
     }
     for (char *cursor = answer.text, *line; (line = text_next_line(&cursor));)
         take_line(&trial, line);
-    if (!ended)
+    if (!ended && trial.copies)
+        FIND(doctor, RESULT_FAIL,
+             TEXT("%s %s, and no further pair was tried.", trial.name, answer.problem), PEER_CURE,
+             trial.subject);
+    else if (!ended)
         FIND(doctor, RESULT_FAIL, TEXT("%s: the test %s.", trial.name, answer.problem),
              SEE_KERNEL_LOG ". A driver that hangs usually needs a reboot.", trial.subject);
+}
+
+void check_cuda(struct doctor *doctor)
+{
+    run_trial(doctor, "try");
+}
+
+void check_peers(struct doctor *doctor)
+{
+    DOC_FOREACH (finding, doctor->findings)
+        if (doc_is(finding, "check", "cuda") && doc_is(finding, "result", "fail"))
+            FIND_IF_NONE(doctor, RESULT_SKIP, "Not tried, since the check cuda failed.");
+    if (!doctor->has_found)
+        run_trial(doctor, "peers");
 }

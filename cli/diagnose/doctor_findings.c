@@ -1,6 +1,7 @@
 /* How the findings of `hwprobectl doctor` are kept and shown. */
 #include "cli/diagnose/doctor.h"
 #include "cli/screen.h"
+#include "model/classify.h"
 
 enum { INDENT = 17, OUTPUT_LINES = 40, SHOWN_OUTPUT_LINES = 4 };
 
@@ -49,8 +50,11 @@ static void print_finding(enum result result, json_object *record)
 
 void doctor_find(struct doctor *doctor, struct finding finding)
 {
-    json_object *record = json_object_new_object();
+    doctor->has_found = true;
+    if (doctor->is_capture)
+        return;
 
+    json_object *record = json_object_new_object();
     int r = doc_set_string(record, "check", doctor->check);
     keep_error(&r, doc_set_known_string(record, "subject", finding.subject));
     keep_error(&r, doc_set_string(record, "result", results[finding.result].name));
@@ -69,6 +73,13 @@ bool doctor_has_profile(struct doctor *doctor)
     if (!doctor->mine)
         FIND(doctor, RESULT_SKIP, "The hardware could not be probed.");
     return doctor->mine;
+}
+
+bool doctor_has_hardware(struct doctor *doctor)
+{
+    if (doctor_has_profile(doctor) && (!doctor->root || profile_is_override(doctor->machine)))
+        FIND(doctor, RESULT_SKIP, "The profile comes from a file.");
+    return !doctor->has_found;
 }
 
 int doctor_conclude(struct doctor *doctor)

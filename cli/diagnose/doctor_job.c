@@ -188,11 +188,26 @@ static bool build_job(struct mpi_job *job)
     return false;
 }
 
+static bool may_run(struct mpi_job *job)
+{
+    struct doctor *doctor = job->doctor;
+
+    if (launch_confine() || strv_contains(&doctor->cli->arguments, doctor->check))
+        return true;
+    FIND(doctor, RESULT_SKIP,
+         TEXT("No job was run: the kernel refuses a network namespace, so %s would listen on every "
+              "interface.",
+              job->launcher.command),
+         TEXT("If that is safe here, run: hwprobectl doctor %s", doctor->check),
+         job->launcher.command);
+    return false;
+}
+
 static void check_model(struct doctor *doctor, const struct model *model)
 {
     struct mpi_job job = { doctor, model };
 
-    if (check_launcher(&job) && build_job(&job))
+    if (check_launcher(&job) && may_run(&job) && build_job(&job))
         run_job(&job);
 }
 

@@ -1,5 +1,6 @@
 /* hwprobe's own set-up: the daemon, the configuration, and the caller's access to each device. */
 #include "cli/diagnose/doctor.h"
+#include "cli/diagnose/machine.h"
 #include "model/config.h"
 #include "model/profile.h"
 #include "model/reasons.h"
@@ -49,7 +50,6 @@ static void report_mistakes(struct doctor *doctor, const struct config *config)
 void check_config(struct doctor *doctor)
 {
     cleanup(config_clear) struct config config = config_defaults();
-    size_t earlier = doc_length(doctor->findings);
     struct error error = { 0 };
 
     int r = config_load_leniently(cli_option(doctor->cli, "config"), &error, &config);
@@ -72,8 +72,7 @@ void check_config(struct doctor *doctor)
     if (daemon_is_behind(doctor, &config))
         FIND(doctor, RESULT_WARN, "hwprobed has other [Tags] than the configuration.",
              "Run: sudo systemctl reload hwprobed");
-    if (doc_length(doctor->findings) == earlier)
-        FIND(doctor, RESULT_PASS, "The configuration is valid.");
+    FIND_IF_NONE(doctor, RESULT_PASS, "The configuration is valid.");
 }
 
 static bool has_main_api(json_object *device, json_object *mine)
@@ -104,7 +103,7 @@ static bool was_given_another(const struct doctor *doctor, json_object *mine)
 static void check_device(struct doctor *doctor, json_object *device, json_object *mine)
 {
     const char *id = record_id(device);
-    const char *name = TEXT("%s (%s)", doc_string(device, "name"), id);
+    const char *name = TITLE(device);
     const char *reason = doc_string(mine, "reason");
 
     /* A laptop's NPU without a driver is no failure of the stack; a card we are kept from is. */
@@ -128,12 +127,8 @@ void check_access(struct doctor *doctor)
 {
     json_object *devices = profile_devices(doctor->machine);
 
-    if (!doctor_has_profile(doctor))
+    if (!doctor_has_hardware(doctor))
         return;
-    if (profile_is_override(doctor->machine)) {
-        FIND(doctor, RESULT_SKIP, "The profile comes from a file.");
-        return;
-    }
     if (!doc_length(devices))
         FIND(doctor, RESULT_SKIP, "There is no accelerator.");
     DOC_FOREACH (device, devices)

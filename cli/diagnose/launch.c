@@ -1,6 +1,12 @@
 #include "cli/diagnose/launch.h"
 
+#include <fcntl.h>
 #include <limits.h>
+#include <net/if.h>
+#include <sched.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
 
 #include "util/file.h"
 
@@ -14,8 +20,8 @@ static const unsigned char job_source[] = {
 };
 
 /*
- * It must start as root, and talk through shared memory only. Open MPI 5's launcher refuses to
- * start when it is held to loopback, but has nobody else to talk to on a single node.
+ * It must start as root, and talk through shared memory only. No setting holds Open MPI 5's
+ * launcher to loopback, so that is left to launch_confine().
  */
 static const char *const settings[] = {
     "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_pml=ob1",
@@ -134,6 +140,45 @@ bool launch_build(const struct model *model, const char *folder, struct answer *
            (strstr(answer->text, "unable to find the specified compiler") &&
             !getenv(model->compiler_variable) &&
             run_in(folder, argv, TEXT("%s=cc", model->compiler_variable), answer));
+}
+
+static bool write_own(const char *name, const char *text)
+{
+    cleanup(closep) int fd = open(TEXT("/proc/self/%s", name), O_WRONLY | O_CLOEXEC);
+
+    return fd >= 0 && file_write_fd(fd, text, strlen(text)) == 0;
+}
+
+static bool leave_network(void)
+{
+    const char *user = TEXT("%1$u %1$u 1", geteuid()), *group = TEXT("%1$u %1$u 1", getegid());
+    struct ifreq loopback = { .ifr_name = "lo", .ifr_flags = IFF_UP };
+
+    /* Any user but root needs a user namespace for it, and is the same user in there. */
+    if (unshare(CLONE_NEWNET) < 0 &&
+        (unshare(CLONE_NEWUSER | CLONE_NEWNET) < 0 || !write_own("uid_map", user) ||
+         !write_own("setgroups", "deny") || !write_own("gid_map", group)))
+        return false;
+
+    cleanup(closep) int fd = socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0);
+    return fd >= 0 && ioctl(fd, SIOCSIFFLAGS, &loopback) == 0;
+}
+
+bool launch_confine(void)
+{
+    static bool is_confined;
+    int status;
+
+    if (is_confined)
+        return true;
+
+    /* A child tries first: AppArmor can grant the namespace and then refuse the rest. */
+    pid_t pid = fork();
+    if (pid == 0)
+        _exit(!leave_network());
+    is_confined = pid > 0 && TEMP_FAILURE_RETRY(waitpid(pid, &status, 0)) == pid && status == 0 &&
+                  leave_network();
+    return is_confined;
 }
 
 bool launch_run(const struct launcher *launcher, const char *folder, const char *setting,

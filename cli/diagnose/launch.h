@@ -21,6 +21,13 @@ struct launcher {
 bool launch_find(const struct model *model, struct launcher *ret_launcher, struct answer *answer);
 bool launch_build(const struct model *model, const char *folder, struct answer *answer);
 
+/*
+ * Moves this process, for good, into a network namespace that has only loopback. Launchers listen
+ * on every interface otherwise. False if the kernel does not allow it, and nothing has changed
+ * then.
+ */
+bool launch_confine(void);
+
 /* `setting` is one more NAME=VALUE for the environment, or NULL. */
 bool launch_run(const struct launcher *launcher, const char *folder, const char *setting,
                 struct answer *answer);

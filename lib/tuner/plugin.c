@@ -6,6 +6,7 @@
 
 #include "tuner/abi.h"
 #include "tuner/rules.h"
+#include "tuner/values.h"
 #include "util/text.h"
 
 #define NAME "hwprobe"
@@ -32,6 +33,7 @@ struct tuner {
     struct rules rules;
     char path[TEXT_SIZE]; /* as it is shown */
     size_t n_warnings;
+    unsigned algorithms, protocols; /* a bit for each that the user allows */
 };
 
 /* What NCCL offers for one call. */
@@ -112,6 +114,26 @@ static void keep_own_rules(struct tuner *tuner)
     rules->count = kept;
 }
 
+/* By a list such as "Ring,Tree" or "^LL128". NCCL 2.21 has no other form, so none allows a rule. */
+static unsigned allowed_by(const char *variable_name, const char *const *names)
+{
+    const char *list = getenv(variable_name) ?: "^";
+    bool excludes = *list == '^';
+    unsigned named = 0;
+
+    if (strpbrk(list, ":;"))
+        return 0;
+    for (list += excludes; *list; list += *list == ',') {
+        int length = (int)strcspn(list, ","), index;
+        struct error unused;
+
+        if (value_name(variable_name, TEXT("%.*s", length, list), names, &unused, &index) == 0)
+            named |= 1U << index;
+        list += length;
+    }
+    return excludes ? ~named : named;
+}
+
 static int finish(void *context)
 {
     struct tuner *tuner = context;
@@ -131,6 +153,8 @@ static int init_v2(size_t ranks, size_t nodes, nccl_logger *logger, void **ret_c
     if (!tuner)
         return NCCL_SYSTEM_ERROR;
     *tuner = (struct tuner){ .logger = logger, .nodes = (int)nodes, .ranks = (int)ranks };
+    tuner->algorithms = allowed_by("NCCL_ALGO", algorithm_names);
+    tuner->protocols = allowed_by("NCCL_PROTO", protocol_names);
 
     int status = load(tuner);
     if (status != NCCL_OK) {
@@ -227,7 +251,8 @@ static int choose_v3(void *context, int collective, size_t bytes, int pipe_ops, 
 static bool v2_offers(const struct tuner *tuner, const struct rule *rule, bool has_collnet,
                       bool has_nvls)
 {
-    if (!rule_is_implemented(rule))
+    if (!rule_is_implemented(rule) || !(tuner->algorithms >> rule->algorithm & 1) ||
+        !(tuner->protocols >> rule->protocol & 1))
         return false;
     if (rule->algorithm == COLLNET_DIRECT || rule->algorithm == COLLNET_CHAIN)
         return has_collnet && rule->protocol == SIMPLE;

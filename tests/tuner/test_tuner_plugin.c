@@ -150,6 +150,31 @@ TEST(version_2_is_never_told_what_it_cannot_run)
                      "- collnet_chain/simple/2 - - -");
 }
 
+TEST(version_2_keeps_to_the_users_algorithms_and_protocols)
+{
+    static const char *const cases[][2] = {
+        { "", "tree/ll128/1" },
+        { "NCCL_ALGO=Ring", "ring/ll/2" },
+        { "NCCL_ALGO=RING,tree", "tree/ll128/1" },
+        { "NCCL_ALGO=^Tree", "ring/ll/2" },
+        { "NCCL_ALGO=NVLSTree", "-" },
+        { "NCCL_PROTO=LL", "ring/ll/2" },
+        { "NCCL_PROTO=^LL,LL128", "ring/simple/3" },
+        { "NCCL_ALGO=Tree NCCL_PROTO=Simple", "-" },
+        { "NCCL_ALGO=,,Rnig", "-" },
+        { "NCCL_PROTO='^LL128;allreduce:Simple'", "-" },
+    };
+
+    put_rules("allreduce,0,-1,tree,ll128,1,-1,-1\n"
+              "allreduce,0,-1,ring,ll,2,-1,-1\n"
+              "allreduce,0,-1,ring,simple,3,-1,-1\n");
+    FOREACH (row, cases)
+        ck_assert_str_eq(must("%s " HOST PLUGIN " 2 allreduce:1", (*row)[0]), (*row)[1]);
+    /* Later versions say in their table what is allowed. */
+    ck_assert_str_eq(must("NCCL_ALGO='allreduce:tree' " HOST PLUGIN " 3 allreduce:1"),
+                     "tree/ll128/1");
+}
+
 TEST(the_variable_names_the_file_and_a_missing_one_means_no_rules)
 {
     assert_lacks(expect("allreduce:1", "-"), "WARN");

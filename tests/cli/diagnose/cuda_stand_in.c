@@ -1,7 +1,8 @@
 /*
- * A stand-in for libcuda with two devices, whose memory is the heap. CUDA_FAULT="CALL WHAT" makes
- * that call return the number WHAT, or "hang" or "crash"; or, for the copy back, "flip" a bit of
- * the second device's buffer, or "skip" the copy.
+ * A stand-in for libcuda with CUDA_DEVICES devices, or two, whose memory is the heap.
+ * CUDA_FAULT="CALL WHAT" makes that call return the number WHAT, or "hang" or "crash"; or, for the
+ * copy back, "flip" a bit of the second device's buffer, or "skip" the copy. A copy between peers
+ * has the same faults, from the second device to the first. The third device has no direct peer.
  */
 #include <signal.h>
 #include <stdio.h>
@@ -10,11 +11,15 @@
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
-enum { ERROR_NOT_INITIALIZED = 3, ERROR_INVALID_CONTEXT = 201 };
+enum { ERROR_NOT_INITIALIZED = 3, ERROR_INVALID_CONTEXT = 201, ERROR_ALREADY_ENABLED = 704 };
+
+struct context {
+    char *memory;
+    unsigned peers; /* a bit for each that it may access */
+};
 
 static bool started;
-static int current = -1;
-static char *memory;
+static struct context contexts[8], *current;
 
 static int fault(const char *call)
 {
@@ -48,7 +53,7 @@ int cuInit(unsigned flags)
 
 int cuDeviceGetCount(int *count)
 {
-    *count = 2;
+    *count = (int)strtol(getenv("CUDA_DEVICES") ?: "2", NULL, 10);
     return started ? 0 : ERROR_NOT_INITIALIZED;
 }
 
@@ -72,22 +77,23 @@ int cuDeviceGetPCIBusId(char *bus_id, int size, int device)
 
 int cuCtxCreate_v2(void **context, unsigned flags, int device)
 {
-    *context = &current;
-    current = device;
+    *context = current = &contexts[device];
     return fault(__func__);
 }
 
-int cuCtxDestroy_v2(void *context)
+int cuCtxDestroy_v2(struct context *context)
 {
-    free(steal(memory));
-    current = -1;
+    free(steal(context->memory));
+    current = NULL;
     return 0;
 }
 
 int cuMemAlloc_v2(char **address, size_t size)
 {
-    *address = memory = malloc(size);
-    return current < 0 ? ERROR_INVALID_CONTEXT : fault(__func__);
+    if (!current)
+        return ERROR_INVALID_CONTEXT;
+    *address = current->memory = malloc(size);
+    return fault(__func__);
 }
 
 int cuMemcpyHtoD_v2(char *to, const char *from, size_t size)
@@ -100,7 +106,54 @@ int cuMemcpyDtoH_v2(char *to, const char *from, size_t size)
 {
     if (!streq(getenv("CUDA_FAULT"), "cuMemcpyDtoH_v2 skip"))
         memcpy(to, from, size);
-    if (streq(getenv("CUDA_FAULT"), "cuMemcpyDtoH_v2 flip") && current == 1)
+    if (streq(getenv("CUDA_FAULT"), "cuMemcpyDtoH_v2 flip") && current == &contexts[1])
         to[size - 1] ^= 1;
     return fault(__func__);
+}
+
+int cuCtxSetCurrent(struct context *context)
+{
+    current = context;
+    return 0;
+}
+
+int cuCtxSynchronize(void)
+{
+    return 0;
+}
+
+int cuDeviceCanAccessPeer(int *can, int device, int peer)
+{
+    *can = device != 2 && peer != 2;
+    return 0;
+}
+
+int cuCtxEnablePeerAccess(struct context *peer, unsigned flags)
+{
+    if (current == peer || current->peers & 1U << (peer - contexts))
+        return ERROR_ALREADY_ENABLED;
+    current->peers |= 1U << (peer - contexts);
+    return 0;
+}
+
+int cuCtxDisablePeerAccess(struct context *peer)
+{
+    current->peers &= ~(1U << (peer - contexts));
+    return 0;
+}
+
+/* Without peer access a copy goes through the host, and meets no fault. */
+int cuMemcpyPeer(char *to, struct context *to_context, const char *from,
+                 struct context *from_context, size_t size)
+{
+    bool is_faulty =
+        from_context == &contexts[1] && to_context == contexts && from_context->peers & 1;
+
+    if (to != to_context->memory || from != from_context->memory)
+        return ERROR_INVALID_CONTEXT;
+    if (!is_faulty || !streq(getenv("CUDA_FAULT"), "cuMemcpyPeer skip"))
+        memcpy(to, from, size);
+    if (is_faulty && streq(getenv("CUDA_FAULT"), "cuMemcpyPeer flip"))
+        to[size - 1] ^= 1;
+    return is_faulty ? fault(__func__) : 0;
 }

@@ -158,6 +158,52 @@ TEST(cuda_is_missed_only_where_there_is_a_card)
     assert_contains(findings("LD_LIBRARY_PATH=lib " DOCTOR "cuda"), "does not load");
 }
 
+static const char *try_peers(int devices, const char *fault)
+{
+    machine_base();
+    return findings(format("CUDA_DEVICES=%d CUDA_FAULT='%s' " WITH_CUDA DOCTOR "peers%s", devices,
+                           fault, strstr(fault, "hang") ? " --timeout 8" : ""));
+}
+
+TEST(each_pair_is_copied_both_ways)
+{
+    const char *checks = try_peers(3, "");
+
+    assert_results(checks, "pass pass pass");
+    assert_jq(checks, ".[2].subject", "pci-0000:0b:00.0 pci-0000:0c:00.0");
+    assert_jq(checks,
+              ".[0].message | test(\"0a:00.0 to .*0b:00.0: [0-9.]+ GB/s there and [0-9.]+ back, "
+              "direct\")",
+              "true");
+    assert_contains(jq(checks, ".[1].message"), "through RAM");
+    assert_results(try_peers(1, ""), "skip");
+    assert_results(try_peers(2, "cuInit 100"), "skip");
+}
+
+TEST(a_pair_that_corrupts_fails_and_the_others_pass)
+{
+    const char *checks = try_peers(3, "cuMemcpyPeer flip");
+
+    assert_results(checks, "fail pass pass");
+    assert_contains(checks, "from pci-0000:0b:00.0 to pci-0000:0a:00.0 arrived changed");
+    assert_results(try_peers(2, "cuMemcpyPeer skip"), "fail");
+    assert_contains(try_peers(2, "cuMemcpyPeer 719"), "cuMemcpyPeer gave");
+}
+
+TEST(a_pair_that_hangs_is_named)
+{
+    const char *checks = try_peers(3, "cuMemcpyPeer hang");
+
+    assert_results(checks, "fail");
+    assert_contains(checks, "from pci-0000:0b:00.0 to pci-0000:0a:00.0 did not end within 8 s");
+}
+
+TEST(a_driver_that_has_failed_is_not_tried_again_for_peers)
+{
+    machine_base();
+    assert_results(findings("CUDA_FAULT='cuInit 803' " WITH_CUDA DOCTOR "cuda peers"), "fail skip");
+}
+
 TEST(the_installed_helper_is_found)
 {
     machine_base();
@@ -169,7 +215,9 @@ TEST(the_installed_helper_is_found)
 
 TEST(bad_arguments_are_refused)
 {
-    assert_refused(run("hwprobectl doctor cdua"), 2, "no check \"cdua\"; there are: daemon");
-    assert_refused(run("hwprobectl doctor --root m"), 2, "on this machine");
+    assert_refused(run("hwprobectl doctor cdua"), 2, "no check \"cdua\"; there are: sleep");
+    assert_refused(run("hwprobectl doctor --root m cuda"), 2, "on this machine");
+    assert_refused(run("hwprobectl doctor --root m"), 1, "no machine tree");
+    assert_refused(run("hwprobectl doctor --profile p.json"), 2, "this machine or --root");
     assert_refused(run("hwprobectl doctor --timeout 0"), 2, "above zero");
 }

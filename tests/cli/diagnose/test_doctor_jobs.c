@@ -85,6 +85,47 @@ TEST(the_job_is_kept_on_this_machine)
     assert_contains(seen, "--host localhost:2");
 }
 
+#define NOTE_NETWORK                                                                               \
+    "readlink /proc/self/ns/net >net; tail -n +3 /proc/self/net/dev >interfaces; id -u >user; "
+
+static void assert_job_is_confined(const char *as, const char *user)
+{
+    put_launcher("5.0.3", NOTE_NETWORK "cat good");
+    assert_results(findings(format("%s env " DOCTOR "openshmem", as)), "pass pass");
+    ck_assert_str_ne(must("cat net"), must("readlink /proc/self/ns/net"));
+    assert_contains(must("cat interfaces"), "lo:");
+    ck_assert_str_eq(must("cat user"), user);
+}
+
+TEST(the_job_has_a_network_of_its_own)
+{
+    if (run("unshare -rn true").status != 0)
+        skip("this user may not make a network namespace");
+    assert_job_is_confined("", must("id -u"));
+    /* As a user with no capabilities. */
+    if (run("unshare --map-user=1234 --map-group=1234 true").status == 0)
+        assert_job_is_confined("unshare --map-user=1234 --map-group=1234", "1234");
+}
+
+/* A user whom its namespace does not map may make no other. */
+TEST(a_job_that_cannot_be_confined_runs_only_when_named)
+{
+    const char *as = run("unshare -U true").status == 0 ? "unshare -U env" : "env";
+
+    if (run("%s unshare -rn true", as).status == 0)
+        skip("namespaces cannot be taken away from this user");
+    put_launcher("5.0.3", NOTE_NETWORK "cat good");
+    machine_base();
+    must("ln -s /bin/echo bin/echo");
+
+    const char *all =
+        findings(format("%s PATH=$PWD/bin " LIVE "$BUILD/hwprobectl doctor --local", as));
+    assert_jq(all, "map(select(.check == \"openshmem\") | .result) | join(\" \")", "pass skip");
+    assert_contains(all, "run: hwprobectl doctor openshmem");
+    ck_assert(!exists("net"));
+    assert_results(findings(format("%s " DOCTOR "openshmem", as)), "pass pass");
+}
+
 TEST(a_job_that_hangs_leaves_nothing)
 {
     put_launcher("5.0.3", LEAVE_STRAY "sleep 600");
