@@ -1,6 +1,7 @@
 """Compares hwprobe with the vendors' tools. scripts/hardware-check starts it."""
 from __future__ import annotations
 
+import contextlib
 import json
 import os
 import shutil
@@ -121,9 +122,11 @@ def timings(tools: list[Tool]) -> list[tuple[str, ...]]:
     for _ in range(TIMINGS):
         for (_name, step), taken in zip(steps, times):
             began = time.perf_counter()
-            step()
-            taken.append(1000 * (time.perf_counter() - began))
-    return [(name, f"{statistics.median(taken):.1f}") for (name, _), taken in zip(steps, times)]
+            with contextlib.suppress(NoAnswer):  # the comparison stands, whatever fails now
+                step()
+                taken.append(1000 * (time.perf_counter() - began))
+    return [(name, f"{statistics.median(taken):.1f}" if len(taken) == TIMINGS else
+             f"{TIMINGS - len(taken)} of them failed") for (name, _), taken in zip(steps, times)]
 
 
 def markdown(head: tuple[str, ...], rows: list[tuple[str, ...]]) -> str:

@@ -186,6 +186,25 @@ TEST(a_radeon_is_compared_with_both_of_amds_tools)
     assert_contains(out, "| rocm-smi | DIFFERS | in temp_mc |");
 }
 
+/* The keys are those of rocm-smi 7.0.2. */
+TEST(rocm_smi_may_lack_a_uuid_end_with_2_or_crash_while_it_is_timed)
+{
+    machine_base();
+    busy_radeon(FIRST, 0, 70, 2);
+    put_json("rocm.json", "{'card0': {'Unique ID': '0x0', 'PCI Bus': '" FIRST "', 'Card Series': "
+                          "'N/A', 'GFX Version': 'gfx1100'}, 'system': {}}");
+    put_program("bin/rocm-smi", "cat rocm.json; exit 2");
+    assert_lacks(check(0), "uuid");
+
+    put_program("bin/rocm-smi", "echo >>runs; [ $(wc -l <runs) != 4 ] || exit 139; cat rocm.json");
+    assert_contains(check(0), "| rocm-smi, for the values above | 1 of them failed |");
+
+    put_program("bin/rocm-smi", "echo usage: rocm-smi; exit 2");
+    assert_contains(check(3), "rocm-smi ended with status 2");
+    put_program("bin/rocm-smi", "sed s/0x0/0x10/ rocm.json");
+    assert_contains(check(3), "hwprobe lacks uuid");
+}
+
 TEST(intels_xpu_smi_is_understood)
 {
     machine_base();

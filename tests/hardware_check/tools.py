@@ -26,7 +26,9 @@ def output_of(*command: str) -> str:
         raise NoAnswer(f"{command[0]} did not answer in {PATIENCE_SECONDS} s") from None
     except OSError as error:
         raise NoAnswer(f"{command[0]} cannot be run: {error.strerror}") from None
-    if result.returncode:
+    # rocm-smi's way to say that one of the values it was asked for is not supported.
+    is_partial = command[0] == "rocm-smi" and result.returncode == 2 and "{" in result.stdout
+    if result.returncode and not is_partial:
         if command[0] == "hwprobectl":
             sys.stderr.write(result.stderr)
         raise NoAnswer(f"{command[0]} ended with status {result.returncode}")
@@ -54,7 +56,9 @@ def number(value: object, scale: int = 1) -> int | None:
 
 
 def hexadecimal(value: object, form: str) -> str | None:
-    return form.format(int(str(value), 16)) if re.fullmatch(r"0x[\da-fA-F]+", str(value)) else None
+    """0x0 stands for an id that the card does not have."""
+    known = int(str(value), 16) if re.fullmatch(r"0x[\da-fA-F]+", str(value)) else 0
+    return form.format(known) if known else None
 
 
 def bus_id(value: object) -> str | None:
