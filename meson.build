@@ -39,7 +39,7 @@ add_project_arguments(
     '-Wno-unused-parameter', '-Wno-missing-field-initializers', '-Wno-missing-braces'),
   language: 'c')
 
-json_c = dependency('json-c', version: '>= 0.13', include_type: 'system')
+json_c = dependency('json-c', version: '>= 0.13', include_type: 'system', static: wheel)
 libdl = cc.find_library('dl', required: false)
 threads = dependency('threads')
 
@@ -54,29 +54,39 @@ subdir('lib')
 subdir('worker')
 subdir('python')
 
-# A wheel is the Python module with the library and its worker beside it, and has no links.
-worker_dir = wheel ? python_package_dir : libexec_dir
+# A wheel has no links and no libexec, so there the helpers lie beside what starts them.
+helper_dir = wheel ? get_option('bindir') : libexec_dir
 library_place = wheel ? {'install_dir': python_package_dir} : {'version': '0.2.0'}
 
 # Programs are made here, side by side, so that each finds the worker without being installed.
 executable('hwprobe-worker', worker_sources, include_directories: includes, link_with: core,
-  dependencies: [json_c, libdl, threads], install: true, install_dir: worker_dir)
+  dependencies: [json_c, libdl, threads], install: true, install_dir: helper_dir)
 
 libhwprobe = shared_library('hwprobe', link_whole: client, link_with: core,
   dependencies: client_dependencies, kwargs: library_place,
   link_args: ['-Wl,--version-script=' + symbol_list],
   link_depends: symbol_list, install: true)
 
+subdir('cli')
+
+# A wheel's hwprobectl holds ncurses. Under that library's soname, it is what its dlopen() finds.
+ncurses_link_args = []
+if wheel and (cc.find_library('ncursesw', static: true, required: false).found()
+    and cc.find_library('tinfo', static: true, required: false).found())
+  ncurses_link_args = ['-Wl,--whole-archive,-l:libncursesw.a,-l:libtinfo.a,--no-whole-archive',
+    '-Wl,--export-dynamic,-soname,libncursesw.so.6']
+endif
+
+hwprobectl = executable('hwprobectl', cli_sources, include_directories: includes,
+  dependencies: [client_dependencies, cli_dependencies], link_with: client,
+  link_args: ncurses_link_args, gnu_symbol_visibility: 'hidden', install: true)
+
+executable('hwprobe-cuda', cuda_sources, dependencies: libdl, install: true,
+  install_dir: helper_dir)
+
 if wheel
   subdir_done()
 endif
-
-subdir('cli')
-hwprobectl = executable('hwprobectl', cli_sources, include_directories: includes,
-  dependencies: [client_dependencies, cli_dependencies], link_with: client, install: true)
-
-executable('hwprobe-cuda', cuda_sources, dependencies: libdl, install: true,
-  install_dir: libexec_dir)
 
 install_headers('lib/client/hwprobe.h')
 install_data('lib/client/example.c', install_dir: doc_dir)
@@ -89,6 +99,10 @@ if have_bus
   hwprobed = executable('hwprobed', daemon_sources, include_directories: includes,
     dependencies: [json_c, libsystemd, libudev, libnl_genl], link_with: core,
     install: true, install_dir: sbin_dir)
+  # The settings are the administrator's files, so no install or upgrade writes one.
+  install_data('daemon/hwprobe.conf', install_dir: join_paths(doc_dir, 'examples'))
+  meson.add_install_script('sh', '-c', 'install -d "$DESTDIR$0"',
+    join_paths(sysconf_dir, 'hwprobe', 'hwprobe.conf.d'))
   subdir('dbus')
   subdir('systemd')
   subdir('klog')

@@ -13,6 +13,23 @@ python.install_sources(
   'hwprobe/_probe.py',
   'hwprobe/_records.py',
   'hwprobe/py.typed',
-  subdir: 'hwprobe', pure: not get_option('wheel'))
+  subdir: 'hwprobe', pure: true)
 
-python_package_dir = python.get_install_dir(pure: false, subdir: 'hwprobe')
+# ctypes needs no one Python's ABI. meson-python tags a wheel py3-none if its only native files
+# outside the pure folder are programs.
+python_package_dir = python.get_install_dir(pure: true, subdir: 'hwprobe')
+
+if wheel
+  # The library's own: a package cannot tell where pip has put its programs.
+  executable('hwprobe-worker', worker_sources, include_directories: includes, link_with: core,
+    dependencies: [json_c, libdl, threads], install: true, install_dir: python_package_dir)
+
+  # The notices of what is linked in.
+  foreach name : ['json-c', 'ncurses']
+    notice = '/usr/share/doc/lib@0@-dev/copyright'.format(name)
+    if import('fs').exists(notice)
+      python.install_sources(configure_file(input: notice, output: 'LICENSE.' + name, copy: true),
+        subdir: 'hwprobe', pure: true)
+    endif
+  endforeach
+endif

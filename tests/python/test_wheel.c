@@ -10,13 +10,13 @@
 static void build_and_install(void)
 {
     must("mkdir source && cd $SOURCE && cp -r LICENSE meson.build meson_options.txt pyproject.toml "
-         "docs lib python worker $OLDPWD/source");
+         "cli docs lib python worker $OLDPWD/source");
     must("cd source && export GIT_CONFIG_GLOBAL=/dev/null && git init -q && git add . && "
          "git -c user.name=Test -c user.email=test@example.org commit -qm Test");
 
     struct result built = run(PIP "wheel" OFFLINE "--no-build-isolation git+file://$PWD/source");
     ck_assert_msg(built.status == 0, "%s", built.err + MAX(strlen(built.err), 1500) - 1500);
-    must(PIP "install" OFFLINE "--target site hwprobe-*-linux_*.whl && rm -rf source");
+    must(PIP "install" OFFLINE "--target site hwprobe-*-py3-none-linux_*.whl && rm -rf source");
     setenv("PYTHONPATH", format("%s/site", must("pwd")), true);
 }
 
@@ -25,11 +25,14 @@ TEST(the_wheel_works_alone_and_with_a_daemon)
 {
     skip_unless_asked("all");
     build_and_install();
-    ck_assert_str_eq(must("cd site && ls | grep -v dist-info && ls hwprobe | grep -v ^_"),
-                     "hwprobe\nhwprobe-worker\nlibhwprobe.so\npy.typed");
+    ck_assert_str_eq(must("cd site && ls | grep -v dist-info && ls hwprobe | grep -v '^[_L]'"),
+                     "bin\nhwprobe\nhwprobe-worker\nlibhwprobe.so\npy.typed");
     ck_assert_str_eq(must(INSTALLED "-c 'import hwprobe; print(hwprobe.__version__)'"),
                      must("ls site | sed -n 's/hwprobe-\\(.*\\).dist-info/\\1/p'"));
-    assert_lacks(must("readelf -d site/hwprobe/libhwprobe.so"), "libsystemd");
+    ck_assert_str_eq(
+        must("objdump -p site/bin/* site/hwprobe/libhwprobe.so site/hwprobe/hwprobe-worker | "
+             "awk '/NEEDED/ && !/ld-linux|libdl|libpthread/ { print $2 }' | sort -u"),
+        "libc.so.6");
 
     /* Only hwprobe-worker can have asked NVML. */
     machine_base();
@@ -39,6 +42,8 @@ TEST(the_wheel_works_alone_and_with_a_daemon)
                     "print(p.profile()['accelerators'][0]['target'], p.source,\n"
                     "      p.readings()[0]['power_mw'])\n");
     ck_assert_str_eq(must(LIVE WITH_NVML INSTALLED "alone.py"), "sm_89 local 70000");
+    ck_assert_str_eq(must(LIVE WITH_NVML "site/bin/hwprobectl get gpu_capability --json=short"),
+                     "[8,9]");
 
     daemon_start("hwprobed --root m");
     put("served.py", "import hwprobe\np = hwprobe.Probe()\nevents = p.events()\np.profile()\n"
