@@ -39,6 +39,12 @@ add_project_arguments(
     '-Wno-unused-parameter', '-Wno-missing-field-initializers', '-Wno-missing-braces'),
   language: 'c')
 
+# meson-python takes only folders that it can map to pip's.
+if wheel
+  doc_dir = join_paths(get_option('datadir'), 'doc', 'hwprobe')
+  libexec_dir = doc_dir
+endif
+
 json_c = dependency('json-c', version: '>= 0.13', include_type: 'system', static: wheel)
 libdl = cc.find_library('dl', required: false)
 threads = dependency('threads')

@@ -127,7 +127,7 @@ static struct strv find_ports(struct doctor *doctor)
         DOC_FOREACH (other, profile_devices(doctor->machine))
             if (gpu_is_pcie_peer(gpu, other))
                 add_ports(doctor, gpu, other, &ports);
-        DOC_FOREACH (nic, doc_get(doctor->machine, "nics")) {
+        DOC_FOREACH (nic, profile_nics(doctor->machine)) {
             if (!gpu_is_pcie_peer(gpu, nic))
                 continue;
             add_ports(doctor, gpu, nic, &ports);

@@ -147,11 +147,11 @@ static void check_hca_variable(struct doctor *doctor, const char *value)
     const char *stray = NULL;
     size_t chosen = 0;
 
-    DOC_FOREACH (nic, doc_get(doctor->machine, "nics")) {
+    DOC_FOREACH (nic, profile_nics(doctor->machine)) {
         DOC_FOREACH (port, nic_is_working(nic, FABRIC_KINDS) ? doc_get(nic, "ports") : NULL) {
             bool is_stray = false;
 
-            if (!doc_is(port, "state", "active"))
+            if (!port_is_active(port))
                 continue;
             chosen += excludes != hca_list_has(list + is_exact, doc_string(nic, "name"),
                                                doc_int(port, "number"), is_exact, &is_stray);

@@ -155,7 +155,7 @@ static bool has_second_link(struct doctor *doctor, json_object *nic)
 #define GUID_FILE(card) TEXT("/sys/class/infiniband/%s/sys_image_guid", doc_string(card, "name"))
     if (doctor->is_capture || ROOT_READ_LINE(doctor->root, GUID_FILE(nic), guid) < 0)
         return false;
-    DOC_FOREACH (other, doc_get(doctor->machine, "nics"))
+    DOC_FOREACH (other, profile_nics(doctor->machine))
         if (!same_slot(doc_string(nic, "bus_id"), doc_string(other, "bus_id")) &&
             root_line_is(doctor->root, GUID_FILE(other), guid))
             return true;
@@ -175,7 +175,7 @@ static void check_nic_link(struct doctor *doctor, json_object *nic)
         root_read_int(doctor->root, PCI_FILE(nic, "current_link_width"), &lanes) < 0)
         return;
     DOC_FOREACH (port, doc_get(nic, "ports"))
-        if (doc_is(port, "state", "active"))
+        if (port_is_active(port))
             rate_mbps = MAX(rate_mbps, doc_int(port, "rate_mbps"));
 
     double per_lane = strtod(speed, NULL), gbps = per_lane * (double)lanes;
@@ -200,7 +200,7 @@ void check_settings(struct doctor *doctor)
     check_numa_balancing(doctor);
     DOC_FOREACH (gpu, is_guest ? NULL : profile_devices(doctor->machine))
         check_bar(doctor, gpu);
-    DOC_FOREACH (nic, is_guest ? NULL : doc_get(doctor->machine, "nics"))
+    DOC_FOREACH (nic, is_guest ? NULL : profile_nics(doctor->machine))
         if (nic_is_working(nic, FABRIC_KINDS " iwarp"))
             check_nic_link(doctor, nic);
     FIND_IF_NONE(doctor, RESULT_PASS, "No setting was found that slows jobs down.");

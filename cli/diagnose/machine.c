@@ -70,13 +70,12 @@ static bool are_linked(json_object *gpu, json_object *other)
 
 bool nic_is_working(json_object *nic, const char *kinds)
 {
-    return doc_bool(nic, "for_jobs") && text_has_word(kinds, doc_string(nic, "kind")) &&
-           doc_find(doc_get(nic, "ports"), "state", "active");
+    return nic_is_active(nic) && text_has_word(kinds, doc_string(nic, "kind"));
 }
 
 json_object *machine_working_nic(json_object *profile, const char *kinds)
 {
-    DOC_FOREACH (nic, doc_get(profile, "nics"))
+    DOC_FOREACH (nic, profile_nics(profile))
         if (nic_is_working(nic, kinds))
             return nic;
     return NULL;
