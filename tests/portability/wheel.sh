@@ -10,8 +10,8 @@ build() {
     rm -rf /src/dist
     python3 -m venv --clear builder
     # It needs nothing but this glibc or a later one, which is what the tag promises.
-    _PYTHON_HOST_PLATFORM=manylinux_${glibc}_$(uname -m) \
-        builder/bin/pip -q wheel --no-index --find-links /opt --no-deps --wheel-dir /src/dist /src
+    PYTHONPATH=/opt _PYTHON_HOST_PLATFORM=manylinux_${glibc}_$(uname -m) \
+        builder/bin/pip -q wheel --no-index --no-build-isolation --no-deps --wheel-dir /src/dist /src
     ls /src/dist/hwprobe-*-py3-none-manylinux_*.whl
 }
 
