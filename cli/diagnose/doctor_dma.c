@@ -77,6 +77,8 @@ void check_iommu(struct doctor *doctor)
         FIND(doctor, RESULT_SKIP, "The snapshot shows no IOMMU.");
 }
 
+enum { PORT_LIST_SIZE = 2048 };
+
 /* As in the kernel's pci_regs.h. */
 enum { EXTENDED_START = 0x100, CONFIG_SIZE = 0x1000, CAPABILITY_ACS = 0x0d, ACS_CONTROL = 6 };
 enum { ACS_REQUEST_REDIRECT = 0x4, ACS_COMPLETION_REDIRECT = 0x8, ACS_DIRECT_TRANSLATED = 0x40 };
@@ -150,40 +152,55 @@ static bool passes_devices_through(struct root *root)
     return false;
 }
 
+static void warn_of_acs(struct doctor *doctor, const char *ports, size_t count)
+{
+    char cure[PORT_LIST_SIZE + TEXT_SIZE];
+    const char *first = TEXT("%.*s", (int)strcspn(ports, ";"), ports);
+
+    FIND(doctor, RESULT_WARN,
+         TEXT("ACS on the switch port %s%s sends the GPUs' peer traffic round by the CPU, which "
+              "slows it and can hang jobs.",
+              first, count > 1 ? TEXT(" and %zu more", count - 1) : ""),
+         TEXT_FORMAT(
+             cure,
+             "Turn ACS off in the firmware, which weakens the isolation of devices. Or, "
+             "until a reboot, run for each port: sudo setpci -s %s ECAP_ACS+0x6.w=0000. Or boot "
+             "with \"pci=disable_acs_redir=%s\".",
+             first, ports),
+         TEXT("pci-%s", first));
+}
+
 static void judge_ports(struct doctor *doctor, const struct strv *ports)
 {
-    size_t unread = 0;
+    size_t unread = 0, asleep = 0, redirecting = 0;
+    char list[PORT_LIST_SIZE] = "";
     bool has_iommu = false;
 
     STRV_FOREACH (port, ports) {
-        if (pm_is_suspended(doctor->root, TEXT(PCI_FOLDER "/%s", port))) {
-            FIND(doctor, RESULT_SKIP,
-                 TEXT("The switch port %s is asleep, and was not woken.", port));
-            continue;
-        }
+        bool sleeps = pm_is_suspended(doctor->root, TEXT(PCI_FOLDER "/%s", port));
+        int control = sleeps ? 0 : read_acs_control(doctor->root, port);
 
-        int control = read_acs_control(doctor->root, port);
+        asleep += sleeps;
         unread += control < 0;
         has_iommu |= root_exists(doctor->root, TEXT(PCI_FOLDER "/%s/iommu_group", port));
         if (control > 0 && control & (ACS_REQUEST_REDIRECT | ACS_COMPLETION_REDIRECT) &&
-            !(control & ACS_DIRECT_TRANSLATED))
-            FIND(doctor, RESULT_WARN,
-                 TEXT("ACS on the switch port %s sends a GPU's peer traffic round by the CPU, "
-                      "which slows it and can hang jobs.",
-                      port),
-                 TEXT("Turn ACS off in the firmware; or boot with pci=disable_acs_redir=%s (join "
-                      "ports with ;); or, until a reboot, run: sudo setpci -s %s "
-                      "ECAP_ACS+0x6.w=0000. It weakens the isolation of devices.",
-                      port, port),
-                 TEXT("pci-%s", port));
+            !(control & ACS_DIRECT_TRANSLATED)) {
+            text_append(list, sizeof list, ";", port);
+            redirecting++;
+        }
     }
-    if (unread)
+    if (redirecting)
+        warn_of_acs(doctor, list, redirecting);
+    else if (unread)
         FIND(doctor, RESULT_SKIP,
-             TEXT("Only root can see whether ACS is on at %zu switch ports between peers%s.",
-                  unread, has_iommu ? ". That is likely, since an IOMMU is in use" : ""),
+             TEXT("Only root can see whether ACS is on at the switch ports between peers%s.",
+                  has_iommu ? ". That is likely, since an IOMMU is in use" : ""),
              "Run: sudo hwprobectl doctor acs");
-    FIND_IF_NONE(doctor, RESULT_PASS,
-                 TEXT("None of the %zu switch ports between peers redirects them.", ports->count));
+    else if (asleep)
+        FIND(doctor, RESULT_SKIP, "A switch port between peers is asleep, and was not woken.");
+    else
+        FIND(doctor, RESULT_PASS,
+             TEXT("None of the %zu switch ports between peers redirects them.", ports->count));
 }
 
 void check_acs(struct doctor *doctor)

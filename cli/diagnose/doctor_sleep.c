@@ -262,9 +262,17 @@ static void check_sleeper(struct doctor *doctor, json_object *device)
              record_id(device));
 }
 
+/* Where the firmware does not name the chassis, an integrated GPU beside the card is the sign. */
+static bool may_be_laptop(struct doctor *doctor)
+{
+    return machine_is_laptop(doctor->root, doctor->machine) ||
+           (!root_exists(doctor->root, "/sys/class/dmi/id/chassis_type") &&
+            doc_find(profile_devices(doctor->machine), "kind", "gpu_integrated"));
+}
+
 void check_sleep(struct doctor *doctor)
 {
-    if (!machine_is_laptop(doctor->root, doctor->machine)) {
+    if (!may_be_laptop(doctor)) {
         FIND(doctor, RESULT_SKIP, "This is no laptop.");
         return;
     }

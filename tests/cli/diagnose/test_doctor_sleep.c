@@ -54,6 +54,11 @@ TEST(power_control_is_blamed_on_a_laptop_only)
     assert_cause("power/control is \"on\"", "echo auto | sudo tee /sys/bus/pci/devices/" GPU);
     put("m/sys/class/dmi/id/chassis_type", "23\n");
     assert_results(ask(), "skip");
+    machine_pci("0000:00:02.0", "8086:7d55", "030000", "i915");
+    assert_results(ask(), "skip");
+    must("mv m/sys/class/dmi dmi");
+    assert_results(ask(), "warn");
+    must("mv dmi m/sys/class");
     put("m/sys/class/power_supply/BAT0/type", "Battery\n");
     assert_results(ask(), "warn");
 }
