@@ -67,6 +67,74 @@ static void check_power_limits(struct doctor *doctor)
         check_power_limit(doctor, doc_get(record_doc(record), "readings"), gpu);
 }
 
+/* NVIDIA's cards for desktops ship without ECC, and their drivers need not stay loaded. */
+static bool is_server_card(json_object *gpu)
+{
+    return accelerator_has_api(gpu, "cuda") && gpu_does_peer_dma(gpu) &&
+           !gpu_is_named(gpu, "RTX Quadro TITAN");
+}
+
+/* `row` is an answer of nvidia-smi: the address, the persistence mode, and ECC now and next. */
+static void judge_modes(struct doctor *doctor, char *row, char idle[TEXT_SIZE])
+{
+    const char *address = strsep(&row, ","), *persistence = strsep(&row, ",");
+    const char *ecc = strsep(&row, ",");
+    char bus_id[32] = "";
+
+    json_object *gpu = row && bus_id_parse(address, bus_id)
+                           ? doc_find(profile_devices(doctor->machine), "bus_id", bus_id)
+                           : NULL;
+    if (!gpu || !is_server_card(gpu))
+        return;
+    if (streq(persistence, " Disabled") && !doc_bool(gpu, "boot_display"))
+        text_format(idle, TEXT_SIZE, "%s", TITLE(gpu));
+    if (streq(ecc, " Disabled") && streq(row, " Enabled"))
+        FIND(doctor, RESULT_WARN, TEXT("%s has ECC off until it is reset.", TITLE(gpu)), "Reboot.",
+             record_id(gpu));
+    else if (streq(row, " Disabled"))
+        FIND(doctor, RESULT_WARN,
+             TEXT("%s %s ECC off, so faults of its memory go unseen.", TITLE(gpu),
+                  streq(ecc, row) ? "has" : "will after a reboot have"),
+             TEXT("Run: sudo nvidia-smi -i %s -e 1, and reboot. A card without HBM then has a "
+                  "sixteenth less memory.",
+                  bus_id),
+             record_id(gpu));
+}
+
+/* The profile lacks these, since they change without an event and would have to be polled. */
+static void check_modes(struct doctor *doctor)
+{
+    cleanup(answer_clear) struct answer answer = { 0 };
+    char idle[TEXT_SIZE] = "";
+    bool applies = false, one_sleeps = false;
+
+    DOC_FOREACH (gpu, profile_devices(doctor->mine)) {
+        applies |= is_server_card(gpu);
+        one_sleeps |= accelerator_is_from(gpu, "nvidia") && doc_bool(gpu, "asleep");
+    }
+    if (!applies || one_sleeps || doctor->is_capture || !root_is_live(doctor->root))
+        return;
+    if (!outside_ask(ARGV("nvidia-smi",
+                          "--query-gpu=pci.bus_id,persistence_mode,ecc.mode.current,"
+                          "ecc.mode.pending",
+                          "--format=csv,noheader"),
+                     &answer)) {
+        FIND(doctor, RESULT_SKIP,
+             TEXT("ECC and persistence were not checked (nvidia-smi: %s).", answer.problem));
+        return;
+    }
+    for (char *cursor = answer.text, *row; (row = text_next_line(&cursor));)
+        judge_modes(doctor, row, idle);
+    if (*idle && !root_exists(doctor->root, "/run/nvidia-persistenced/socket"))
+        FIND(doctor, RESULT_WARN,
+             TEXT("Persistence mode is off, as on %s. Unless a program holds the card, each job "
+                  "waits a second or more for the driver to start it.",
+                  idle),
+             "Run: sudo systemctl enable --now nvidia-persistenced. Idle cards then draw a little "
+             "more.",
+             "persistence");
+}
+
 /* How much of its memory other devices can see; 0 if that is unknown. */
 static int64_t read_visible_memory(struct root *root, json_object *gpu)
 {
@@ -195,6 +263,7 @@ void check_settings(struct doctor *doctor)
     /* A laptop moves its limits and its governor by itself. */
     if (!machine_is_laptop(doctor->root, doctor->machine)) {
         check_power_limits(doctor);
+        check_modes(doctor);
         check_governor(doctor);
     }
     check_numa_balancing(doctor);

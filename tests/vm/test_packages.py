@@ -50,6 +50,10 @@ class Packages(Case):
         self.assertEqual(self.sh("systemctl show -p InvocationID inference"), started)
         self.await_state("inference", "active")
 
+    def test_settings_have_a_folder_and_no_file_that_dpkg_would_ask_about(self):
+        self.assertEqual(self.sh("dpkg -L hwprobe | grep ^/etc/hwprobe/"),
+                         "/etc/hwprobe/hwprobe.conf.d")
+
     def test_purging_leaves_nothing_running(self):
         self.add_example("inference.service")
         self.sh("systemctl enable inference")

@@ -260,6 +260,7 @@ TEST(nccl_ib_hca_is_read_as_nccl_reads_it)
 
 static const char *live_settings(void)
 {
+    put_program("bin/nvidia-smi", "[ ! -e modes ] || cat modes");
     return findings(LIVE WITH_NVML "hwprobectl doctor settings");
 }
 
@@ -274,6 +275,30 @@ TEST(a_power_limit_counts_where_like_cards_differ)
     put_in(PCI FIRST, "subsystem_vendor", "0x1043");
     put_in(PCI SECOND, "subsystem_vendor", "0x1462");
     assert_results(live_settings(), "pass");
+}
+
+static const char *with_modes(const char *modes)
+{
+    put("modes", format("0000" FIRST ", %s\nrubbish\n", modes));
+    return live_settings();
+}
+
+TEST(a_server_card_wants_ecc_and_persistence)
+{
+    gpus(1, "NVIDIA L40S");
+    put_in(nvml_gpu(0, FIRST), "name", "NVIDIA L40S");
+    assert_results(with_modes("Enabled, Enabled, Enabled"), "pass");
+    assert_results(with_modes("[N/A], [N/A], [N/A]"), "pass");
+    assert_contains(with_modes("Enabled, Disabled, Disabled"), "has ECC off, so");
+    assert_contains(with_modes("Enabled, Enabled, Disabled"), "after a reboot");
+    assert_contains(with_modes("Enabled, Disabled, Enabled"), "until it is reset");
+    assert_contains(with_modes("Disabled, Enabled, Enabled"), "nvidia-persistenced");
+    assert_results(ask("settings"), "pass");
+    put("m/run/nvidia-persistenced/socket", "");
+    assert_results(live_settings(), "pass");
+
+    put_in("nvml/0", "name", "NVIDIA RTX A6000");
+    assert_results(with_modes("Disabled, Disabled, Disabled"), "pass");
 }
 
 static void put_bar(const char *card, const char *end)
