@@ -125,13 +125,13 @@ static void check_modes(struct doctor *doctor)
     }
     for (char *cursor = answer.text, *row; (row = text_next_line(&cursor));)
         judge_modes(doctor, row, idle);
-    if (*idle && !root_exists(doctor->root, "/run/nvidia-persistenced/socket"))
+    if (*idle)
         FIND(doctor, RESULT_WARN,
              TEXT("Persistence mode is off, as on %s. Unless a program holds the card, each job "
                   "waits a second or more for the driver to start it.",
                   idle),
-             "Run: sudo systemctl enable --now nvidia-persistenced. Idle cards then draw a little "
-             "more.",
+             "Run: sudo nvidia-smi -pm 1. To make it last, enable nvidia-persistenced, without "
+             "--no-persistence-mode. Idle cards then draw a little more.",
              "persistence");
 }
 

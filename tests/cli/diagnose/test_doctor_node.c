@@ -294,8 +294,6 @@ TEST(a_server_card_wants_ecc_and_persistence)
     assert_contains(with_modes("Enabled, Disabled, Enabled"), "until it is reset");
     assert_contains(with_modes("Disabled, Enabled, Enabled"), "nvidia-persistenced");
     assert_results(ask("settings"), "pass");
-    put("m/run/nvidia-persistenced/socket", "");
-    assert_results(live_settings(), "pass");
 
     put_in("nvml/0", "name", "NVIDIA RTX A6000");
     assert_results(with_modes("Disabled, Disabled, Disabled"), "pass");
