@@ -1,4 +1,5 @@
 #include "cli/cli.h"
+#include "cli/health/summary.h"
 #include "cli/phrases.h"
 #include "cli/screen.h"
 
@@ -11,6 +12,7 @@ static void row(struct table *table, json_object *device)
     table_cell(table, INK_PLAIN, doc_string(device, "driver"));
     table_cell(table, INK_PLAIN, PHRASE(phrase_list, device, "apis"));
     table_cell(table, accelerator_is_usable(device) ? INK_GOOD : INK_BAD, phrase_verdict(device));
+    table_cell(table, ink_for_health(health_of(device)), doc_string(device, "health"));
     table_note(table, doc_string(device, "reason"));
     table_note(table, doc_string(device, "hint"));
 }
@@ -22,7 +24,7 @@ static int print_devices(const struct cli *cli, json_object *record)
     if (cli->json)
         return cli_print_json(cli, devices);
     if (doc_length(devices))
-        table_print("ID KIND NAME MEMORY DRIVER APIS STATE", devices, row);
+        table_print("ID KIND NAME MEMORY DRIVER APIS STATE HEALTH", devices, row);
     return EXIT_SUCCESS;
 }
 

@@ -20,6 +20,8 @@ static const struct row {
 
     { &verb_health, "Can I trust it?" },
     { .verb = &verb_acknowledge },
+    { .verb = &verb_history },
+    { .verb = &verb_inhibit },
     { .verb = &verb_sensors },
     { .verb = &verb_diff },
 

@@ -109,6 +109,7 @@ static int open_monitor(struct machine *machine, struct error *error)
 
     if (r == 0) {
         machine->monitor->polls = true;
+        machine->monitor->runtime_folder = machine->options.runtime_folder;
         machine->monitor->override = machine_override(machine);
     }
     return r;

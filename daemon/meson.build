@@ -1,11 +1,11 @@
 daemon_sources = files(
+  'bus/admin.c',
   'bus/bus.c',
   'bus/devices.c',
   'bus/encode.c',
   'bus/object.c',
   'bus/reading_calls.c',
   'bus/waiters.c',
-  'health/acknowledge.c',
   'health/health.c',
   'health/kmsg_reader.c',
   'health/state_file.c',

@@ -117,6 +117,29 @@
     </method>
 
     <!--
+      ListHistory:
+      @findings: Those that were degraded or failed, in this boot or another, newest last.
+    -->
+    <method name="ListHistory">
+      <arg type="aa{sv}" name="findings" direction="out"/>
+    </method>
+
+    <!-- AcknowledgeAs: As Acknowledge, with the name of the person for the history. -->
+    <method name="AcknowledgeAs">
+      <arg type="s" name="id" direction="in"/>
+      <arg type="s" name="user" direction="in"/>
+      <arg type="u" name="cleared" direction="out"/>
+    </method>
+
+    <!--
+      Inhibit:
+      @fd: Until it is closed, hwprobe begins no read of a device. Only root may call it.
+    -->
+    <method name="Inhibit">
+      <arg type="h" name="fd" direction="out"/>
+    </method>
+
+    <!--
       Event:
       @event: seq, realtime_usec, monotonic_usec, instance, type, subject, message, old and new.
 

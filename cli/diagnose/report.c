@@ -46,7 +46,7 @@ static void add_hardware(struct report *report, json_object *machine)
     copy_keys(report, report_section(report, "cpu"), machine,
               "cpu_model n_physical n_logical n_packages numa_nodes clusters cpu_flags "
               "ram_total_bytes ram_available_bytes");
-    copy_keys(report, report->doc, report->profile, "accelerators");
+    copy_keys(report, report->doc, report->profile, "accelerators nics");
     report_list(report, "accelerators");
 }
 

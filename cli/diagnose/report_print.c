@@ -99,6 +99,8 @@ static void print_health(json_object *doc)
     print_findings(doc_get(doc, "health"));
     DOC_FOREACH (device, profile_devices(doc))
         print_findings(device);
+    DOC_FOREACH (nic, profile_nics(doc))
+        print_findings(nic);
     line("Not checked", PHRASE(phrase_list, doc_get(doc, "health"), "unchecked"));
 }
 

@@ -197,7 +197,9 @@ static json_object *scrub_value(const struct mask_rules *rules, json_object *val
         json_object_object_foreach (value, key, member)
             if (member)
                 keep_error(&r, doc_set(copy, key,
-                                       text_has_word(vocabulary_keys, key)
+                                       text_has_word("serial slot", key)
+                                           ? doc_new_string(TEXT("<%s>", key))
+                                       : text_has_word(vocabulary_keys, key)
                                            ? json_object_get(member)
                                            : scrub_value(rules, member)));
     } else {

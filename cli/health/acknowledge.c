@@ -1,24 +1,35 @@
-#include "client/acknowledge.h"
-
 #include "cli/cli.h"
-#include "model/config_devices.h"
+#include "client/admin.h"
+#include "client/last_findings.h"
 #include "model/health.h"
-#include "model/profile.h"
 
-/* Or the silence would pass for a clean bill of health. */
-static void say_what_stays(struct cli *cli, const char *id)
+/* Silence would pass for a clean bill of health. Returns the exit status. */
+static int say_what_stays(struct cli *cli, const char *id)
 {
     cleanup(doc_freep) json_object *profile = NULL, *findings = NULL;
+    int status = EXIT_SUCCESS;
 
-    if (cli_get_profile(cli, &profile) == 0)
-        findings = health_list_findings(profile);
+    int r = cli_get_profile(cli, &profile);
+    if (r < 0 || !(findings = health_list_findings(profile)))
+        return cli_error(cli, r ?: -ENOMEM);
+
+    json_object *nic = doc_find(profile_nics(profile), "name", id);
     DOC_FOREACH (finding, findings)
-        if (streq(id, "all") || device_name_is(id, doc_string(finding, "subject")) ||
-            device_name_is(
-                id,
-                doc_string(profile_find_device(profile, doc_string(finding, "subject")), "uuid")))
-            cli_say("%s on %s was not cleared: the hardware still reports it",
-                    doc_string(finding, "code"), doc_string(finding, "subject"));
+        if (finding_is_about(finding, nic ? record_id(nic) : id))
+            status = cli_fail(cli, "%s on %s was not cleared: the hardware still reports it",
+                              doc_string(finding, "code"), doc_string(finding, "subject"));
+    if (text_has_word("all " HEALTH_MACHINE, id) && doc_lists(profile, "unchecked", "state"))
+        status = cli_fail(cli, "the state file cannot be written, so a restart would undo this; "
+                               "see: journalctl -u hwprobed");
+    return status;
+}
+
+/* The person behind root, for the history. */
+static const char *user_name(void)
+{
+    const char *name = getenv("SUDO_USER");
+
+    return name && *name ? name : getlogin() ?: "root";
 }
 
 static int run(struct cli *cli)
@@ -28,12 +39,16 @@ static int run(struct cli *cli)
     if (cli_option(cli, "root") || cli_option(cli, "profile") || cli_option(cli, "local"))
         return cli_misuse(cli, "acknowledge talks to hwprobed, which alone remembers findings");
 
-    int cleared = acknowledge_findings(cli->context, id);
-    if (cleared < 0)
+    int cleared = admin_acknowledge(cli->context, id, user_name());
+    int dropped = cleared == -EHOSTUNREACH && geteuid() == 0 ? last_findings_drop(id) : 0;
+    if (dropped > 0)
+        cli_say("hwprobed does not run; cleared %d of its last findings, until it starts again",
+                dropped);
+    else if (cleared < 0)
         return cli_error(cli, cleared);
-    cli_say("cleared %d finding%s", cleared, cleared == 1 ? "" : "s");
-    say_what_stays(cli, id);
-    return EXIT_SUCCESS;
+    else
+        cli_say("cleared %d finding%s", cleared, cleared == 1 ? "" : "s");
+    return say_what_stays(cli, id);
 }
 
 const struct verb verb_acknowledge = {

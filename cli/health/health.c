@@ -16,6 +16,7 @@ static const struct gap {
     { "history", "missing devices, error rates and earlier faults, which need hwprobed and its "
                  "state folder" },
     { "vendor_tools", "what only a vendor's library knows, since that did not answer or is off" },
+    { "inhibited", "the devices, which hwprobectl inhibit has asked to be left alone" },
     { "no_answer", "a device that has not answered in time; it has failed if that lasts a minute",
       true },
     { "daemon", "what hwprobed has seen lately, since it does not answer", true },
@@ -39,20 +40,6 @@ static void print_text(enum ink ink, const char *text)
     screen_paragraph(ink, INDENT, text);
 }
 
-static const char *format_since(int64_t usec, char buffer[TEXT_SIZE])
-{
-    /* A replay dates its findings from the boot. */
-    enum { YEAR_2000 = 946684800 };
-    time_t seconds = (time_t)(usec / (int64_t)USEC_PER_SEC);
-    struct tm local;
-
-    if (seconds >= YEAR_2000 && localtime_r(&seconds, &local))
-        strftime(buffer, TEXT_SIZE, ", since %F %T", &local);
-    else if (usec > 0)
-        text_format(buffer, TEXT_SIZE, ", since %lld s after the boot", (long long)seconds);
-    return buffer;
-}
-
 static void print_finding(json_object *profile, json_object *finding)
 {
     const char *subject = doc_string(finding, "subject");
@@ -61,14 +48,18 @@ static void print_finding(json_object *profile, json_object *finding)
                                   "name");
     int64_t count = doc_int(finding, "count");
     enum health health = health_of_finding(finding);
+    const char *since = summary_of_time(doc_int(finding, "since_usec"), (char[TEXT_SIZE]){ 0 });
+    const char *card = summary_of_card(finding, (char[TEXT_SIZE]){ 0 });
 
     putchar('\n');
     screen_print(health == HEALTH_OK ? INK_DIM : ink_for_health(health),
                  doc_string(finding, "severity"));
     printf(": %s on %s%s%s%s\n", doc_string(finding, "code"), subject,
            *name ? TEXT(" (%s)", name) : "", count > 1 ? TEXT(", %" PRId64 " times", count) : "",
-           format_since(doc_int(finding, "since_usec"), (char[TEXT_SIZE]){ 0 }));
+           *since ? TEXT(", since %s", since) : "");
     print_text(INK_PLAIN, doc_string(finding, "message"));
+    if (*card)
+        print_text(INK_PLAIN, card);
     if (!doc_is(finding, "action", "none"))
         print_text(INK_BOLD, TEXT("Action: %s. %s", doc_string(finding, "action"),
                                   doc_string(finding, "hint")));

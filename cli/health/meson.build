@@ -1,5 +1,5 @@
-cli_sources += files('acknowledge.c', 'diff.c', 'health.c', 'summary.c')
-verbs += ['health', 'acknowledge', 'diff']
+cli_sources += files('acknowledge.c', 'diff.c', 'health.c', 'history.c', 'inhibit.c', 'summary.c')
+verbs += ['health', 'acknowledge', 'diff', 'history', 'inhibit']
 pages += ['hwprobectl-health.1', 'hwprobectl-diff.1']
 
 install_data('../../docs/fleet/hwprobe-slurm-check', install_dir: libexec_dir,

@@ -29,3 +29,30 @@ const char *summary_of_health(json_object *profile, char buffer[TEXT_SIZE])
     return text_format(buffer, TEXT_SIZE, "%s%s%s", health_name(health_of(profile)),
                        *faults ? ": " : "", faults);
 }
+
+const char *summary_of_time(int64_t usec, char buffer[TEXT_SIZE])
+{
+    /* A replay dates its findings from the boot. */
+    enum { YEAR_2000 = 946684800 };
+    time_t seconds = (time_t)(usec / (int64_t)USEC_PER_SEC);
+    struct tm local;
+
+    if (seconds >= YEAR_2000 && localtime_r(&seconds, &local))
+        strftime(buffer, TEXT_SIZE, "%F %T", &local);
+    else if (usec > 0)
+        text_format(buffer, TEXT_SIZE, "%lld s after the boot", (long long)seconds);
+    return buffer;
+}
+
+const char *summary_of_card(json_object *finding, char buffer[TEXT_SIZE])
+{
+    static const char *const parts[][2] = { { "uuid", "UUID" },
+                                            { "serial", "serial" },
+                                            { "slot", "slot" } };
+
+    FOREACH (part, parts)
+        if (doc_get(finding, (*part)[0]))
+            text_append(buffer, TEXT_SIZE, ", ",
+                        TEXT("%s %s", (*part)[1], doc_string(finding, (*part)[0])));
+    return buffer;
+}

@@ -12,3 +12,8 @@ const char *summary_of_faults(json_object *findings, char buffer[TEXT_SIZE]);
 
 /* The same after the profile's health: "ok", or "failed: ...". */
 const char *summary_of_health(json_object *profile, char buffer[TEXT_SIZE]);
+
+/* These two need an empty buffer, and leave it so for what is unknown. */
+const char *summary_of_time(int64_t usec, char buffer[TEXT_SIZE]);
+/* "UUID GPU-..., serial 1320, slot 4" */
+const char *summary_of_card(json_object *finding, char buffer[TEXT_SIZE]);

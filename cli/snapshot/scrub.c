@@ -4,6 +4,8 @@
 
 #include "device/ports.h"
 #include "device/scan.h"
+#include "model/health.h"
+#include "model/profile.h"
 #include "util/text.h"
 
 #define UUID_SHAPE "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx"
@@ -35,6 +37,9 @@ static const struct file_rule {
     { "/proc/driver/nvidia/gpus/*/information",
       { "Model", "Bus ", "Device Minor", "GPU Excluded", "GPU Firmware", "Video BIOS" } },
     { "/sys/class/kfd/*/properties", .drop = { "unique_id", "hive_id" } },
+    /* No line begins so, and none is kept. */
+    { "*/serial_number", { "\n" } },
+    { "/sys/bus/pci/slots/*", { "\n" } },
     { "*/uevent",
       { "DRIVER=", "DEVNAME=", "PCI_CLASS=", "PCI_ID=", "PCI_SLOT_NAME=", "OF_COMPATIBLE_" } },
 };
@@ -154,7 +159,7 @@ size_t scrub_file(const char *path, char *data, size_t size)
 
 int scrub_answers(json_object *answers, json_object **ret_answers)
 {
-    static const char *const bookkeeping[] = { "binding", "uuid" };
+    static const char *const bookkeeping[] = { "binding", "uuid", "serial" };
     json_object *kept = NULL;
     int r = 0;
 
@@ -169,6 +174,22 @@ int scrub_answers(json_object *answers, json_object **ret_answers)
                     json_object_object_del(record, *key);
     }
     *ret_answers = kept;
+    return r;
+}
+
+static int scrub_findings(json_object *profile)
+{
+    cleanup(doc_freep) json_object *findings = health_list_findings(profile);
+    int r = findings ? 0 : -ENOMEM;
+
+    DOC_FOREACH (finding, findings) {
+        json_object *device = profile_find_device(profile, doc_string(finding, "subject"));
+
+        json_object_object_del(finding, "uuid");
+        json_object_object_del(finding, "serial");
+        json_object_object_del(finding, "slot");
+        keep_error(&r, doc_set_known_string(finding, "uuid", doc_string(device, "uuid")));
+    }
     return r;
 }
 
@@ -193,7 +214,7 @@ int scrub_devices(json_object *profile, json_object **answers)
         keep_error(&r, doc_set_string(record, "uuid", alias));
         keep_error(&r, doc_append(aliases, record));
     }
-    if (r < 0 || !doc_length(aliases))
+    if (keep_error(&r, scrub_findings(profile)) < 0 || !doc_length(aliases))
         return r;
     *answers = *answers ?: json_object_new_object();
     return doc_set(*answers, ALIASES_TOPIC, steal(aliases));

@@ -1,8 +1,8 @@
 #include "daemon/bus/object.h"
 
+#include "daemon/bus/admin.h"
 #include "daemon/bus/devices.h"
 #include "daemon/bus/encode.h"
-#include "daemon/health/acknowledge.h"
 #include "host/memory.h"
 #include "model/condition.h"
 #include "model/health.h"
@@ -132,7 +132,12 @@ static int rescan(sd_bus_message *call, void *userdata, sd_bus_error *error)
 
 static int acknowledge(sd_bus_message *call, void *userdata, sd_bus_error *error)
 {
-    return acknowledge_answer(&((struct object *)userdata)->pipeline->updater, call, error);
+    return admin_answer_acknowledge(((struct object *)userdata)->pipeline, call, error);
+}
+
+static int inhibit(sd_bus_message *call, void *userdata, sd_bus_error *error)
+{
+    return admin_answer_inhibit(((struct object *)userdata)->pipeline, call, error);
 }
 
 static int reply_records(sd_bus_message *call, const struct key *table, json_object *list)
@@ -179,6 +184,14 @@ static int list_events(sd_bus_message *call, void *userdata, sd_bus_error *error
     return reply_records(call, event_keys, list);
 }
 
+static int list_history(sd_bus_message *call, void *userdata, sd_bus_error *error)
+{
+    cleanup(doc_freep) json_object *list =
+        history_list(&((struct object *)userdata)->pipeline->updater.history);
+
+    return reply_records(call, finding_keys, list);
+}
+
 #define PROPERTY(name, type)                                                                       \
     SD_BUS_PROPERTY(name, type, get_property, 0, SD_BUS_VTABLE_PROPERTY_EMITS_CHANGE)
 
@@ -209,6 +222,12 @@ static const sd_bus_vtable vtable[] = {
                              read_devices, SD_BUS_VTABLE_UNPRIVILEGED),
     SD_BUS_METHOD_WITH_NAMES("ListEvents", "t", SD_BUS_PARAM(after), "aa{sv}", SD_BUS_PARAM(events),
                              list_events, SD_BUS_VTABLE_UNPRIVILEGED),
+    SD_BUS_METHOD_WITH_NAMES("ListHistory", "", "", "aa{sv}", SD_BUS_PARAM(findings),
+                             list_history, SD_BUS_VTABLE_UNPRIVILEGED),
+    SD_BUS_METHOD_WITH_NAMES("AcknowledgeAs", "ss", SD_BUS_PARAM(id) SD_BUS_PARAM(user),
+                             "u", SD_BUS_PARAM(cleared), acknowledge, SD_BUS_VTABLE_UNPRIVILEGED),
+    SD_BUS_METHOD_WITH_NAMES("Inhibit", "", "", "h", SD_BUS_PARAM(fd),
+                             inhibit, SD_BUS_VTABLE_UNPRIVILEGED),
     SD_BUS_SIGNAL_WITH_NAMES("Event", "a{sv}", SD_BUS_PARAM(event), 0),
     SD_BUS_VTABLE_END,
 };

@@ -64,14 +64,36 @@ void health_updater_save(struct health_updater *updater)
         state_file_save(&updater->file, &updater->machine->monitor->health);
 }
 
-int health_updater_acknowledge(struct health_updater *updater, const char *id)
+json_object *health_updater_record(struct health_updater *updater, const char *by)
 {
+    struct health_state *state = &updater->machine->monitor->health;
+    json_object *ended = NULL;
+
+    if (machine_override(updater->machine))
+        return NULL;
+    /* A cloned disk brings another machine's past along. */
+    if (state->is_new_machine)
+        history_clear(&updater->history);
+    if (history_update(&updater->history, state, by, &ended) < 0)
+        log_line(LOG_ERR, "Cannot add to the history: %s", strerror(ENOMEM));
+    if (ended || state->is_new_machine)
+        state_file_save_history(&updater->file, &updater->history);
+    state->is_new_boot = state->is_new_machine = false;
+    return ended;
+}
+
+int health_updater_acknowledge(struct health_updater *updater, const char *id, const char *user)
+{
+    /* What has ended by itself since the last change is not this person's doing. */
+    json_object_put(health_updater_record(updater, NULL));
+
     int cleared = health_state_acknowledge(&updater->machine->monitor->health, id);
 
     if (cleared < 0)
         return cleared;
-    log_line(LOG_NOTICE, "Acknowledged %s, which cleared %d finding%s.", id, cleared,
-             cleared == 1 ? "" : "s");
+    log_line(LOG_NOTICE, "Acknowledged %s, which cleared %d finding%s, for %.64s.", id, cleared,
+             cleared == 1 ? "" : "s", user);
+    json_object_put(health_updater_record(updater, TEXT("acknowledged:%.64s", user)));
     state_file_save(&updater->file, &updater->machine->monitor->health);
     updater->on_need(updater->userdata, HEALTH_PUBLISH_NOW);
     return cleared;
@@ -84,6 +106,8 @@ int health_updater_init(struct health_updater *updater)
     updater->reader = (struct kmsg_reader){ machine, on_entry, updater };
     updater->file.folder = machine->options.state_folder;
     state_file_load(&updater->file, &machine->monitor->health);
+    state_file_load_history(&updater->file, &updater->history);
+    json_object_put(health_updater_record(updater, NULL));
 
     int r = timer_new(machine->event, on_log_timer, updater, &updater->log_timer);
 
@@ -95,5 +119,6 @@ void health_updater_clear(struct health_updater *updater)
     health_updater_save(updater);
     kmsg_reader_clear(&updater->reader);
     state_file_clear(&updater->file);
+    history_clear(&updater->history);
     sd_event_source_unref(updater->log_timer);
 }

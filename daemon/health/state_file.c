@@ -8,6 +8,7 @@
 #include "util/file.h"
 
 #define STATE_FILE "health.json"
+#define HISTORY_FILE "history.jsonl"
 
 enum { LIMIT_STATE = 16 * MIB };
 
@@ -17,12 +18,12 @@ static const char *path_of(const struct state_file *file, const char *name, char
 }
 
 /* A daemon that was killed in the middle of a write leaves its temporary file. */
-static void remove_leftovers(const struct state_file *file)
+static void remove_leftovers(const struct state_file *file, const char *of)
 {
     cleanup(strv_clear) struct strv names = { 0 };
     char path[PATH_MAX];
 
-    file_list(file->folder, "." STATE_FILE ".tmp", &names);
+    file_list(file->folder, TEXT(".%s.tmp", of), &names);
     STRV_FOREACH (name, &names)
         unlink(path_of(file, name, path));
 }
@@ -45,7 +46,7 @@ void state_file_load(struct state_file *file, struct health_state *health)
     health->remembers = file->folder;
     if (!file->folder)
         return;
-    remove_leftovers(file);
+    remove_leftovers(file, STATE_FILE);
 
     int r = file_read_text(path_of(file, STATE_FILE, path), LIMIT_STATE, &error, &text);
     if (r == -ENOENT || r == -ENOTDIR)
@@ -60,7 +61,7 @@ void state_file_load(struct state_file *file, struct health_state *health)
     const char *kept = set_aside(file, path, aside);
 
     health->was_lost = true;
-    file->is_in_the_way = !kept;
+    health->is_unsaved = file->is_in_the_way = !kept;
     log_line(LOG_WARNING, "Starting with no memory of devices or faults: %s.%s", error.message,
              kept ? TEXT(" The file is now %s.", kept) : "");
 }
@@ -87,6 +88,37 @@ void state_file_save(struct state_file *file, struct health_state *health)
                  strerror(-r));
     file->failure = r;
     health->is_unsaved = r < 0;
+}
+
+void state_file_load_history(const struct state_file *file, struct history *history)
+{
+    cleanup(freep) char *text = NULL;
+    struct error error = { "" };
+    char path[PATH_MAX];
+
+    if (!file->folder)
+        return;
+    remove_leftovers(file, HISTORY_FILE);
+
+    int r = file_read_text(path_of(file, HISTORY_FILE, path), LIMIT_FILE, &error, &text)
+                ?: history_parse(history, text);
+    if (r < 0 && r != -ENOENT && r != -ENOTDIR)
+        log_line(LOG_WARNING, "Starting with no history: %s", error_text(&error, r));
+}
+
+void state_file_save_history(const struct state_file *file, const struct history *history)
+{
+    char path[PATH_MAX];
+
+    if (!file->folder)
+        return;
+
+    cleanup(freep) char *text = history_format(history);
+    path_of(file, HISTORY_FILE, path);
+
+    int r = text ? file_make_folders(file->folder) ?: file_replace(path, text) : -ENOMEM;
+    if (r < 0)
+        log_line(LOG_WARNING, "Cannot write %s: %s", path, strerror(-r));
 }
 
 void state_file_clear(struct state_file *file)

@@ -18,8 +18,10 @@ static void publish(struct pipeline *pipeline)
                              &publication);
 
     if (r == 0) {
+        cleanup(doc_freep) json_object *ended = health_updater_record(&pipeline->updater, NULL);
+
         doc_replace(&pipeline->last_profile, json_object_get(publication.profile));
-        r = publisher_publish(&pipeline->publisher, &publication);
+        r = publisher_publish(&pipeline->publisher, &publication, ended);
     }
     if (r < 0)
         log_line(LOG_ERR, "Cannot publish the profile: %s", strerror(-r));

@@ -42,17 +42,18 @@ static const char *thermal_subject(const struct publisher *publisher, const stru
 }
 
 static int publish_events(struct publisher *publisher, const struct sensor *worst,
-                          json_object *before)
+                          json_object *before, json_object *ended)
 {
     cleanup(doc_freep) json_object *changes = NULL;
     json_object *after = publisher->current.profile;
     int r = 0;
 
-    /* The first profile is no change, but the faults that it finds are news all the same. */
+    /* The first profile is no change, but the faults that it finds, or that a boot has cured, are
+     * news all the same. */
     if (before)
         r = changes_between(before, after, thermal_subject(publisher, worst, before), &changes);
     else
-        changes = json_object_new_array();
+        r = health_add_cleared(changes = json_object_new_array(), ended, NULL);
     r = r ?: health_add_changes(changes, before, after);
     DOC_FOREACH (change, changes)
         keep_error(&r, publish_event(publisher, change));
@@ -66,7 +67,8 @@ static bool differs(const struct publication *a, const struct publication *b)
            !doc_is(a->profile, "thermal_state", doc_string(b->profile, "thermal_state"));
 }
 
-int publisher_publish(struct publisher *publisher, struct publication *publication)
+int publisher_publish(struct publisher *publisher, struct publication *publication,
+                      json_object *ended)
 {
     cleanup(publication_clear) struct publication before = publisher->current;
     const char *folder = publisher->machine->options.runtime_folder;
@@ -87,7 +89,7 @@ int publisher_publish(struct publisher *publisher, struct publication *publicati
         sd_notifyf(false, "STATUS=%s, heat %s", doc_string(profile, "hardware_class"),
                    doc_string(profile, "thermal_state"));
         publisher->callbacks.on_profile(publisher->callbacks.userdata, &before);
-        r = publish_events(publisher, worst, before.profile);
+        r = publish_events(publisher, worst, before.profile, ended);
     }
     TEXT_COPY(publisher->worst_sensor, worst ? worst->id : "");
     return r;

@@ -34,8 +34,9 @@ struct publisher {
 int publisher_init(struct publisher *publisher);
 void publisher_clear(struct publisher *publisher);
 
-/* It empties `publication`. */
-int publisher_publish(struct publisher *publisher, struct publication *publication);
+/* It empties `publication`. `ended` lists the faults that have, for the first one to tell of. */
+int publisher_publish(struct publisher *publisher, struct publication *publication,
+                      json_object *ended);
 
 /* The events that are still kept and came after number `seq`. */
 int publisher_list_events(const struct publisher *publisher, uint64_t seq, json_object **ret_list);

@@ -8,3 +8,9 @@
  * daemon runs and does not answer, which makes the key `unchecked` say so.
  */
 int last_findings_add(json_object *profile, bool is_silent);
+
+/*
+ * For root, when the daemon has stopped: takes the findings about `id` out of what it last
+ * published, and returns how many. Its tags stay, so no gate opens, and so does its own state.
+ */
+int last_findings_drop(const char *id);

@@ -1,5 +1,5 @@
 client_sources = files(
-  'acknowledge.c',
+  'admin.c',
   'amend.c',
   'bus.c',
   'caller.c',

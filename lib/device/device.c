@@ -15,6 +15,8 @@ static const struct member members[] = {
     MEMBER(TEXT, device, source),
     MEMBER_AS("driver", TEXT, device, module),
     MEMBER(TEXT, device, path),
+    MEMBER(TEXT, device, serial),
+    MEMBER(TEXT, device, slot),
     MEMBER(WORDS, device, nodes),
     MEMBER(WORDS, device, apis),
     MEMBER(TEXT, device, pci_path.folder),

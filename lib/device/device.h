@@ -17,6 +17,7 @@ struct device {
     char path[TEXT_SIZE];      /* its folder in sysfs */
     char nodes[512], apis[64]; /* as words */
     struct pci_path pci_path;
+    char serial[64], slot[32]; /* for its findings, and not in its record */
     int64_t binding; /* differs from one binding of a driver to the next, and is 0 between them */
     int64_t ordinal; /* its place among the devices of its kind under the same module */
     int64_t mem_bytes, vram_bytes, gtt_bytes;
@@ -34,6 +35,7 @@ struct device {
     struct pm_state pm;
     enum pm_access access[2];      /* at the last poll and the last read, by enum pm_purpose */
     enum pm_access backend_access; /* at either */
+    int64_t power_cap_mw;          /* the last that either source gave */
 
     /* Only during a scan. */
     const struct pci_model *model; /* or NULL */

@@ -8,6 +8,7 @@
 #include "device/pci.h"
 #include "device/plain.h"
 #include "device/record.h"
+#include "device/slots.h"
 #include "device/soc.h"
 #include "host/host.h"
 
@@ -185,6 +186,7 @@ int scan_accelerators(struct scan *scan)
     }
     step_begin(scan->steps, "");
     names_fill(scan);
+    slots_fill(scan);
     keep_error(&r, hidden_npu_note(scan));
 
     SCAN_FOREACH (device, scan) {

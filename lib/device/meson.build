@@ -24,6 +24,7 @@ device_sources = files(
   'scan.c',
   'sensor_reader.c',
   'sensors.c',
+  'slots.c',
   'soc.c',
   'source.c',
 )

@@ -2,9 +2,9 @@
 
 static int recall(json_object *record, json_object *before)
 {
-    static const char *const lasting[] = { "mem_bytes",     "vram_bytes", "gtt_bytes",
-                                           "compute_units", "target",     "dtypes",
-                                           "pcie_gen",      "pcie_width", "uuid" };
+    static const char *const lasting[] = { "mem_bytes", "vram_bytes", "gtt_bytes", "compute_units",
+                                           "target",    "dtypes",     "pcie_gen",  "pcie_width",
+                                           "uuid",      "firmware" };
     int r = 0;
 
     FOREACH (key, lasting)

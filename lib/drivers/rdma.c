@@ -168,6 +168,11 @@ static bool manages_switches(struct root *root, const struct device *nic)
 
 static void probe(struct scan *scan, struct device *nic)
 {
+    int64_t lanes = 0;
+
+    if (nic->pcie_width)
+        root_read_int(scan->root, DEVICE_FILE(nic, "current_link_width"), &lanes);
+    scan_check(scan, doc_set_known_int(nic->extras, "pcie_lanes", MIN(lanes, nic->pcie_width)));
     /* Hyper-V takes a guest's accelerated Ethernet away whenever it services the host. */
     nic->removable |= strstr(nic->pci_path.folder, "/VMBUS") && doc_is(nic->extras, "kind", "roce");
     if (manages_switches(scan->root, nic))

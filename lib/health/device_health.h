@@ -39,7 +39,7 @@ struct port_health {
 
 struct device_health {
     char id[96], name[128], vendor[32], kind[32], bus_id[32], pci_id[16], uuid[97];
-    char root_port[32];
+    char root_port[32], serial[64], slot[32];
     int64_t fixed;                       /* true or false */
     int64_t worked, worked_in_this_boot; /* at its best */
     int64_t binding;

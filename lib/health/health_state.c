@@ -30,8 +30,10 @@ static int take_identity(struct health_state *state, json_object *identity, int6
         return -ENOMEM;
     if (identity_is_other_machine(state->identity, identity)) {
         health_state_clear(state);
+        state->is_new_machine = true;
     } else if (identity_is_other_boot(state->identity, identity)) {
         forget_log(state);
+        state->is_new_boot = true;
         device_health_was_rebooted(&state->machine, now);
         INVENTORY_FOREACH (health, &state->inventory)
             device_health_was_rebooted(health, now);
@@ -128,7 +130,7 @@ int health_state_acknowledge(struct health_state *state, const char *id)
         struct device_health *health = &state->inventory.items[i];
 
         if (!all && !device_name_is(id, health->id) && !device_name_is(id, health->bus_id) &&
-            !device_name_is(id, health->uuid) &&
+            !device_name_is(id, health->uuid) && !device_name_is(id, health->serial) &&
             !(device_health_is_nic(health) && streq(id, health->name)))
             continue;
         known = true;

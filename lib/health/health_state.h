@@ -36,6 +36,9 @@ struct health_state {
 
     /* These are not saved. */
     bool is_unsaved; /* the state file cannot be written */
+    bool is_new_boot,
+        is_new_machine; /* than the saved state was of; until the history has been told */
+    bool is_inhibited;
     struct log_message
         nameless_error; /* the first of a probe that may be under way, where it names no device */
     enum log_reach log_reach;
@@ -53,7 +56,8 @@ int health_state_update(struct health_state *state, const struct host_health *ho
 /* All that the kernel had kept has been read. */
 void health_state_caught_up(struct health_state *state, bool from_boot);
 
-/* `id` is an accelerator's id or bus id, "machine" or "all". How many it cleared, or -ENOENT. */
+/* `id` is a device's id, bus id, UUID or serial, a NIC's name, "machine" or "all". How many it
+ * cleared, or -ENOENT. */
 int health_state_acknowledge(struct health_state *state, const char *id);
 
 /* The first time after `after` at which a finding opens if a sample still shows it; or 0. */

@@ -116,6 +116,9 @@ static void take_device(struct device_health *health, const struct device *devic
     TEXT_COPY(health->root_port, ROOT_PORT(device));
     if (*device->uuid)
         TEXT_COPY(health->uuid, device->uuid);
+    if (*device->serial)
+        TEXT_COPY(health->serial, device->serial);
+    TEXT_COPY(health->slot, device->slot);
     if (device->is_nic ? device->name[0] : !health->worked || device->apis[0])
         TEXT_COPY(health->name, device->name);
     health->fixed =

@@ -3,6 +3,7 @@ health_sources = files(
   'device_health.c',
   'from_log.c',
   'health_state.c',
+  'history.c',
   'inventory.c',
   'observe.c',
   'port_health.c',

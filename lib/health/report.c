@@ -99,9 +99,10 @@ static const char *known_cure(enum finding finding, const struct device *device,
                : NULL;
 }
 
-static int add_finding(json_object *record, const struct tracked_finding *tracked, const char *id,
-                       const struct device *device)
+static int add_finding(json_object *record, const struct tracked_finding *tracked,
+                       const struct device_health *health, const struct device *device)
 {
+    const char *id = health->id[0] ? health->id : HEALTH_MACHINE;
     const struct finding_row *row = &findings[tracked->finding];
     json_object *finding = json_object_new_object();
     bool is_open = tracked->count, may_worsen = !is_open && row->severity != SEVERITY_INFO;
@@ -126,13 +127,13 @@ static int add_finding(json_object *record, const struct tracked_finding *tracke
     if (is_open)
         keep_error(&r, doc_set_known_string(finding, "hint",
                                             cure ?: hint(tracked->finding, id, device, buffer)));
+    keep_error(&r, doc_set_known_string(finding, "uuid", health->uuid) ?: doc_set_known_string(finding, "serial", health->serial) ?: doc_set_known_string(finding, "slot", health->slot));
     return keep_error(&r, doc_append_to(record, "findings", finding));
 }
 
 /* In the table's order, so that the same findings always make the same document. */
 static int add_findings(const struct health_state *state, json_object *record,
-                        const struct device_health *health, const char *id,
-                        const struct device *device)
+                        const struct device_health *health, const struct device *device)
 {
     int r = 0;
 
@@ -140,7 +141,7 @@ static int add_findings(const struct health_state *state, json_object *record,
         const struct tracked_finding *tracked = device_health_find(health, finding);
 
         if (tracked && (tracked->count || (state->is_one_scan && tracked->debounce_usec)))
-            keep_error(&r, add_finding(record, tracked, id, device));
+            keep_error(&r, add_finding(record, tracked, health, device));
     }
     return r;
 }
@@ -172,8 +173,7 @@ static int report_records(const struct health_state *state, json_object *profile
             json_object_object_del(record, "silent");
             if (device && is_silent(device))
                 keep_error(&r, doc_set_bool(record, "silent", true));
-            keep_error(&r,
-                       begin(record) ?: add_findings(state, record, health, health->id, device));
+            keep_error(&r, begin(record) ?: add_findings(state, record, health, device));
         }
         keep_error(&r, health_settle(record));
     }
@@ -227,7 +227,8 @@ static int list_unchecked(const struct health_state *state, const struct config 
         r = strv_add(&words, state->log_reach == LOG_UNREAD ? "kernel_log" : "early_kernel_log");
     if (!state->remembers)
         keep_error(&r, strv_add(&words, "history"));
-    keep_error(&r, strv_add_words(&words, TEXT("%s %s %s %s %s", state->lacks,
+    keep_error(&r, strv_add_words(&words, TEXT("%s %s %s %s %s %s", state->lacks,
+                                               state->is_inhibited ? "inhibited" : "",
                                                state->was_lost || state->is_unsaved ? "state" : "",
                                                state->log_has_gap ? "lost_kernel_log" : "",
                                                config->lacks_expectations ? "expectations" : "",
@@ -249,7 +250,7 @@ static int report_override(const struct health_state *state, json_object *profil
 
     if (unmet && unmet->count &&
         !doc_find(doc_get(profile, "findings"), "code", findings[unmet->finding].code))
-        r = add_finding(profile, unmet, HEALTH_MACHINE, NULL);
+        r = add_finding(profile, unmet, &state->machine, NULL);
     return r ?: health_settle(profile);
 }
 
@@ -261,19 +262,19 @@ int report_machine(struct health_state *state, const struct config *config, json
     if (r < 0 || profile_is_override(profile))
         return r ?: report_override(state, profile);
 
-    r = begin(profile) ?: add_findings(state, profile, &state->machine, HEALTH_MACHINE, NULL);
+    r = begin(profile) ?: add_findings(state, profile, &state->machine, NULL);
     INVENTORY_FOREACH (health, &state->inventory) {
         const struct tracked_finding *missing = device_health_find(health, FINDING_MISSING);
 
         /* A NIC that has lost its RDMA device is there, and has no record. */
         if (health->present && device_health_is_nic(health) &&
             !doc_find(profile_nics(profile), "id", health->id))
-            keep_error(&r, add_findings(state, profile, health, health->id,
-                                        devices_find(state->devices, health->id)));
+            keep_error(
+                &r, add_findings(state, profile, health, devices_find(state->devices, health->id)));
         /* After a renumbering two can have had one address, and an export must not repeat it. */
         if (missing && missing->count &&
             !doc_find(doc_get(profile, "findings"), "subject", health->id))
-            keep_error(&r, add_finding(profile, missing, health->id, NULL));
+            keep_error(&r, add_finding(profile, missing, health, NULL));
     }
     return r ?: list_unchecked(state, config, profile) ?: health_settle(profile);
 }
@@ -283,4 +284,27 @@ int report_expectations(const struct config *config, json_object *profile, struc
     cleanup(health_state_clear) struct health_state state = { &(struct devices){ 0 } };
 
     return judge_expectations(&state, config, profile, now) ?: report_override(&state, profile);
+}
+
+static int add_faults(const struct health_state *state, json_object *record,
+                      const struct device_health *health)
+{
+    const struct device *device = health->present ? devices_find(state->devices, health->id) : NULL;
+    int r = 0;
+
+    TRACKED_FOREACH (tracked, health)
+        if (tracked->count && findings[tracked->finding].severity > SEVERITY_INFO)
+            keep_error(&r, add_finding(record, tracked, health, device));
+    return r;
+}
+
+json_object *report_faults(const struct health_state *state)
+{
+    cleanup(doc_freep) json_object *record = json_object_new_object();
+    int r = doc_set(record, "findings", json_object_new_array())
+                ?: add_faults(state, record, &state->machine);
+
+    INVENTORY_FOREACH (health, &state->inventory)
+        r = r ?: add_faults(state, record, health);
+    return r < 0 ? NULL : json_object_get(doc_get(record, "findings"));
 }

@@ -12,3 +12,7 @@ int report_machine(struct health_state *state, const struct config *config, json
 
 /* Adds a finding to a finished profile if it does not meet these expectations. */
 int report_expectations(const struct config *config, json_object *profile, struct moment now);
+
+/* The open findings that are degraded or failed, also of devices that are gone. NULL without
+ * memory. */
+json_object *report_faults(const struct health_state *state);

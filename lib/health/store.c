@@ -16,6 +16,8 @@ static const struct member device_members[] = {
     MEMBER(TEXT, device_health, bus_id),
     MEMBER(TEXT, device_health, pci_id),
     MEMBER(TEXT, device_health, uuid),
+    MEMBER(TEXT, device_health, serial),
+    MEMBER(TEXT, device_health, slot),
     MEMBER(COUNT, device_health, fixed),
     MEMBER(COUNT, device_health, worked),
     MEMBER(COUNT, device_health, worked_in_this_boot),

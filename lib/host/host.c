@@ -91,11 +91,14 @@ int probe_host(struct root *root, json_object *facts)
 {
     cleanup(strv_clear) struct strv zones =
         root_list_numbered(root, THERMAL_FOLDER, "thermal_zone");
-    char chassis[32] = "";
+    char chassis[32] = "", bios[64], kernel[128] = "";
 
     read_tree_string(root, "chassis-type", chassis, sizeof chassis);
+    ROOT_READ_LINE(root, "/proc/sys/kernel/osrelease", kernel);
     return doc_set_string(facts, "host_os", host_os(root)) ?:
-           doc_set_string(facts, "chassis", chassis) ?:
+           doc_set_string(facts, "chassis", chassis) ?: doc_set_known_string(facts, "bios_version", read_dmi(root, "bios_version", bios, sizeof bios) ? bios : "")
+?: doc_set_known_string(facts, "kernel_version", kernel)
+?:
            doc_set_int(facts, "thermal_zones", (int64_t)zones.count);
 }
 

@@ -118,3 +118,20 @@ int64_t memory_count_errors(struct root *root, char where[64])
     }
     return total;
 }
+
+int probe_dimms(struct root *root, json_object *facts)
+{
+    cleanup(strv_clear) struct strv controllers = root_list_numbered(root, EDAC_FOLDER, "mc");
+    size_t count = 0;
+
+    /* The kernel lists only those that are filled. Some controllers count by rank. */
+    STRV_FOREACH (name, &controllers) {
+        cleanup(strv_clear) struct strv dimms =
+            root_list_numbered(root, TEXT(EDAC_FOLDER "/%s", name), "dimm");
+        cleanup(strv_clear) struct strv ranks =
+            root_list_numbered(root, TEXT(EDAC_FOLDER "/%s", name), "rank");
+
+        count += dimms.count + ranks.count;
+    }
+    return doc_set_known_int(facts, "n_dimms", (int64_t)count);
+}

@@ -14,3 +14,6 @@ int64_t memory_read_meminfo(struct root *root, const char *key);
 
 /* The uncorrected errors that EDAC has counted, or -1; and in `where`, by which controllers. */
 int64_t memory_count_errors(struct root *root, char where[64]);
+
+/* Sets `n_dimms`, where EDAC knows them. */
+int probe_dimms(struct root *root, json_object *facts);

@@ -1,5 +1,6 @@
 #include "model/health.h"
 
+#include "model/config_devices.h"
 #include "util/text.h"
 
 static const char *const names[] = { "ok", "degraded", "failed" };
@@ -107,17 +108,24 @@ static int add_fault(json_object *events, json_object *finding)
              ?: doc_set_string(event, "action", doc_string(finding, "action"));
 }
 
-static int add_faults(json_object *events, json_object *before, json_object *after)
+int health_add_cleared(json_object *events, json_object *old, json_object *new)
 {
-    cleanup(doc_freep) json_object *old = health_list_findings(before);
-    cleanup(doc_freep) json_object *new = health_list_findings(after);
-    int r = old && new ? 0 : -ENOMEM;
+    int r = 0;
 
     DOC_FOREACH (finding, old)
         if (!health_lists(new, finding))
             keep_error(&r, add_event(events, "fault_cleared", doc_string(finding, "subject"),
                                      doc_string(finding, "code"), "",
                                      TEXT("Cleared: %s", doc_string(finding, "message"))));
+    return r;
+}
+
+static int add_faults(json_object *events, json_object *before, json_object *after)
+{
+    cleanup(doc_freep) json_object *old = health_list_findings(before);
+    cleanup(doc_freep) json_object *new = health_list_findings(after);
+    int r = old && new ? health_add_cleared(events, old, new) : -ENOMEM;
+
     DOC_FOREACH (finding, new)
         if (!health_lists(old, finding))
             keep_error(&r, add_fault(events, finding));
@@ -149,4 +157,11 @@ int health_add_changes(json_object *events, json_object *before, json_object *af
         keep_error(
             &r, add_change(events, record_id(nic), records_match(profile_nics(before), nic), nic));
     return keep_error(&r, add_change(events, HEALTH_MACHINE, before, after));
+}
+
+bool finding_is_about(json_object *finding, const char *id)
+{
+    return streq(id, "all") || device_name_is(id, doc_string(finding, "subject")) ||
+           device_name_is(id, doc_string(finding, "uuid")) ||
+           device_name_is(id, doc_string(finding, "serial"));
 }

@@ -29,6 +29,12 @@ json_object *health_list_findings(json_object *profile);
 /* Whether a list has a finding with the same code and subject. */
 bool health_lists(json_object *findings, json_object *wanted);
 
+/* `id` is any spelling of its subject, that one's UUID or serial, or "all". */
+bool finding_is_about(json_object *finding, const char *id);
+
+/* Appends an event for each finding in the list `old` that is not in `new`. */
+int health_add_cleared(json_object *events, json_object *old, json_object *new);
+
 /* Appends the events that lead from one profile's health to the next's. `before` may be NULL. */
 int health_add_changes(json_object *events, json_object *before, json_object *after);
 

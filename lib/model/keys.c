@@ -25,7 +25,7 @@ static const struct key cache_keys[] = {
     { 0 },
 };
 
-static const struct key finding_keys[] = {
+const struct key finding_keys[] = {
     { "code", KEY_STRING },
     { "severity", KEY_STRING, .fallback = "info" },
     { "subject", KEY_STRING },
@@ -34,6 +34,11 @@ static const struct key finding_keys[] = {
     { "since_usec", KEY_INT },
     { "count", KEY_INT, .fallback = "1" },
     { "hint", KEY_STRING, KEY_OPTIONAL },
+    { "uuid", KEY_STRING, KEY_OPTIONAL },
+    { "serial", KEY_STRING, KEY_OPTIONAL },
+    { "slot", KEY_STRING, KEY_OPTIONAL },
+    { "cleared_usec", KEY_INT, KEY_OPTIONAL },
+    { "cleared_by", KEY_STRING, KEY_OPTIONAL },
     { 0 },
 };
 
@@ -52,6 +57,7 @@ const struct key accelerator_keys[] = {
     { "driver", KEY_STRING, KEY_OPTIONAL },
     { "driver_version", KEY_STRING, KEY_OPTIONAL },
     { "runtime_version", KEY_STRING, KEY_OPTIONAL },
+    { "firmware", KEY_STRING, KEY_OPTIONAL },
     { "nodes", KEY_STRINGS, KEY_OPTIONAL },
     { "apis", KEY_STRINGS, KEY_OPTIONAL },
     { "mem_bytes", KEY_SIZE, KEY_OPTIONAL },
@@ -69,9 +75,11 @@ const struct key accelerator_keys[] = {
     { "local_cpus", KEY_INTS, KEY_OPTIONAL },
     { "pcie_gen", KEY_INT, KEY_OPTIONAL },
     { "pcie_width", KEY_INT, KEY_OPTIONAL },
+    { "pcie_lanes", KEY_INT, KEY_OPTIONAL },
     { "peers", KEY_STRINGS, KEY_OPTIONAL },
     { "peer_links", KEY_COUNTS, KEY_OPTIONAL },
     { "nearest_nics", KEY_STRINGS, KEY_OPTIONAL },
+    { "power_cap_mw", KEY_INT, KEY_OPTIONAL },
     { "boot_display", KEY_BOOL, KEY_OPTIONAL },
     { "removable", KEY_BOOL, KEY_OPTIONAL },
     { "asleep", KEY_BOOL, KEY_OPTIONAL | KEY_VOLATILE },
@@ -109,6 +117,7 @@ static const struct key nic_keys[] = {
     { "local_cpus", KEY_INTS, KEY_OPTIONAL },
     { "pcie_gen", KEY_INT, KEY_OPTIONAL },
     { "pcie_width", KEY_INT, KEY_OPTIONAL },
+    { "pcie_lanes", KEY_INT, KEY_OPTIONAL },
     { "ports", KEY_RECORDS, .members = port_keys },
     { "silent", KEY_BOOL, KEY_OPTIONAL },
     { "health", KEY_STRING, KEY_OPTIONAL },
@@ -124,6 +133,8 @@ const struct key profile_keys[] = {
     { "host_os", KEY_STRING, .fallback = "linux" },
     { "board", KEY_STRING },
     { "chassis", KEY_STRING },
+    { "bios_version", KEY_STRING, KEY_OPTIONAL },
+    { "kernel_version", KEY_STRING, KEY_OPTIONAL },
     { "cpu_model", KEY_STRING },
     { "cpu_flags", KEY_STRINGS },
     { "cpu_flags_common", KEY_STRINGS },
@@ -138,6 +149,7 @@ const struct key profile_keys[] = {
     { "numa", KEY_RECORDS, KEY_OPTIONAL, .members = numa_keys },
     { "ram_total_bytes", KEY_SIZE },
     { "ram_available_bytes", KEY_SIZE, KEY_VOLATILE },
+    { "n_dimms", KEY_INT, KEY_OPTIONAL },
     { "npu_hint", KEY_STRING, KEY_OPTIONAL },
     { "power_supply", KEY_STRING, KEY_OPTIONAL },
     { "thermal_zones", KEY_INT },

@@ -33,6 +33,7 @@ struct key {
 /* Each table is in document order, and ends with a NULL name. */
 extern const struct key profile_keys[];
 extern const struct key accelerator_keys[];
+extern const struct key finding_keys[];
 extern const struct key sensor_keys[];
 extern const struct key event_keys[];
 

@@ -64,7 +64,8 @@ static int read_host(struct worker_call *call, json_object *facts, bool with_cpu
     struct cpuset online = { 0 };
 
     int r = (with_cpus ? probe_cpu(root, facts, &online) : 0) ?: probe_memory(root, facts) ?: keep_last_facts(call, facts);
-    return r < 0 || !with_cpus ? r : probe_caches(root, facts) ?: probe_host(root, facts) ?: probe_numa(root, &online, facts);
+    return r < 0 || !with_cpus ? r : probe_caches(root, facts) ?: probe_host(root, facts) ?: probe_dimms(root, facts)
+?: probe_numa(root, &online, facts);
 }
 
 static json_object *new_devices(const struct scan *scan)

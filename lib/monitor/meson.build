@@ -6,6 +6,7 @@ monitor_sources = files(
   'failures.c',
   'handlers.c',
   'host_polling.c',
+  'inhibit.c',
   'kernel_sample.c',
   'monitor.c',
   'nic_view.c',

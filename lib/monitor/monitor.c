@@ -4,8 +4,10 @@
 
 #include "model/profile.h"
 #include "monitor/answers.h"
+#include "monitor/cache.h"
 #include "monitor/device_list.h"
 #include "monitor/host_polling.h"
+#include "monitor/inhibit.h"
 #include "monitor/protocol.h"
 #include "monitor/sampling.h"
 #include "monitor/scanning.h"
@@ -13,6 +15,8 @@
 /* While a request is under way, deadlines are looked at this often. */
 #define BUSY_TICK_USEC (100 * USEC_PER_MSEC)
 #define REAP_USEC (20 * USEC_PER_MSEC)
+/* Nothing announces that a lock has gone. */
+#define INHIBITED_TICK_USEC (250 * USEC_PER_MSEC)
 
 int monitor_new(const char *root_folder, const struct config *config,
                 void (*warn)(void *userdata, const char *message), void *userdata,
@@ -38,6 +42,7 @@ int monitor_new(const char *root_folder, const struct config *config,
     if (r < 0)
         return r;
     monitor->workers.root = monitor->root;
+    monitor->runtime_folder = monitor_is_live(monitor) ? DAEMON_FOLDER : NULL;
     *ret_monitor = steal(monitor);
     return 0;
 }
@@ -105,9 +110,24 @@ static void sample(struct monitor *monitor, unsigned needs)
     sampling_poll(monitor, needs);
 }
 
+static void follow_inhibitors(struct monitor *monitor)
+{
+    bool is_held = monitor->runtime_folder && inhibit_is_held(monitor->runtime_folder);
+
+    if (is_held)
+        monitor->linger_until[false] = monitor->linger_until[true] = 0;
+    if (is_held == monitor->workers.is_inhibited)
+        return;
+    monitor->workers.is_inhibited = monitor->health.is_inhibited = is_held;
+    monitor->events |= MONITOR_CHANGED;
+    if (!is_held && monitor->polls)
+        monitor->scan.wanted |= NEED_HOST | NEED_FACTS | NEED_SAMPLE;
+}
+
 void monitor_request(struct monitor *monitor, unsigned needs)
 {
     clock_tick(&monitor->clock);
+    follow_inhibitors(monitor);
     if (needs & NEED_SCAN)
         monitor->scan.wanted |= needs & (NEED_SCAN | NEED_SAMPLE);
     else if (needs & NEED_SAMPLE && monitor->has_scanned)
@@ -200,7 +220,10 @@ static void run_timers(struct monitor *monitor)
         monitor->scan.wanted |= NEED_DEVICES | NEED_SAMPLE;
         monitor->debounce_due = 0;
     }
-    run_check_timer(monitor);
+    if (monitor->workers.is_inhibited)
+        monitor->check_due = 0;
+    else
+        run_check_timer(monitor);
 }
 
 int monitor_fd(struct monitor *monitor)
@@ -223,6 +246,8 @@ uint64_t monitor_timeout_usec(const struct monitor *monitor)
     if (monitor->polls && monitor->check_due &&
         !(monitor_busy(monitor) & (NEED_SCAN | NEED_SAMPLE)))
         due = MIN(due, monitor->check_due);
+    if (monitor->polls && monitor->workers.is_inhibited)
+        due = MIN(due, now + INHIBITED_TICK_USEC);
     return due == UINT64_MAX ? due : MAX(due, now) - now;
 }
 
@@ -245,6 +270,8 @@ unsigned monitor_dispatch(struct monitor *monitor)
     unsigned events = 0;
 
     clock_tick(&monitor->clock);
+    if (monitor->polls)
+        follow_inhibitors(monitor);
     workers_dispatch(workers);
 
     /* A request that runs in this process has ended at once, and may lead to the next. */

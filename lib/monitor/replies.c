@@ -178,6 +178,10 @@ static void take_values(struct monitor *monitor, const struct request *request,
     for (int group = 0; is_ok && group < GROUP_COUNT; group++)
         if (groups >> group & 1)
             source->sampled[group] = request->began;
+    /* A laptop's firmware moves the limit all the time. */
+    if (latest->known[METRIC_POWER_LIMIT] && !request->device->in_portable &&
+        !device_is_integrated(request->device))
+        request->device->power_cap_mw = sample_get(latest, METRIC_POWER_LIMIT);
     if (latest->known[METRIC_BUSY] || latest->known[METRIC_COMPUTE_PROCESSES])
         pm->in_use = sample_get(latest, METRIC_BUSY) >= IN_USE_PERCENT ||
                      sample_get(latest, METRIC_COMPUTE_PROCESSES);

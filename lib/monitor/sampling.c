@@ -79,7 +79,8 @@ static void decide_access(struct monitor *monitor, enum pm_purpose purpose, unsi
         enum pm_access access =
             pm_may_read(monitor->root, device->path, &device->pm, purpose, monitor->clock.now_usec);
 
-        if (needs & NEED_QUICK || doc_bool(reading, "resting") || doc_bool(reading, "silent"))
+        if (needs & NEED_QUICK || monitor->workers.is_inhibited || doc_bool(reading, "resting") ||
+            doc_bool(reading, "silent"))
             access = MAX(access, PM_IDLE);
         device->access[purpose] = device->backend_access = access;
         if (before.suspended != device->pm.suspended || before.has_failed != device->pm.has_failed)
@@ -99,7 +100,8 @@ static void decide_access(struct monitor *monitor, enum pm_purpose purpose, unsi
 
 static bool may_ask_backend(const struct monitor *monitor, const struct device *device)
 {
-    return device->backend && !is_out_of_reach(device) && !source_reports_loss(&device->kernel) &&
+    return device->backend && !monitor->workers.is_inhibited && !is_out_of_reach(device) &&
+           !source_reports_loss(&device->kernel) &&
            !(monitor_is_live(monitor) && monitor->workers.isolation == ISOLATE_NOTHING);
 }
 
@@ -244,6 +246,8 @@ static void poll_nic(struct monitor *monitor, struct device *nic, unsigned needs
 
 void sampling_poll(struct monitor *monitor, unsigned needs)
 {
+    if (monitor->workers.is_inhibited)
+        return;
     decide_access(monitor, PM_FOR_POLL, 0);
     monitor->round++;
     DEVICE_FOREACH (device, &monitor->devices) {
@@ -287,8 +291,9 @@ void sampling_read(struct monitor *monitor, unsigned needs)
                       (needs & NEED_PROCESSES ? GROUP_PROCESSES : 0);
     uint64_t now = monitor->clock.now_usec;
 
-    monitor->is_series = monitor->reads_often ||
-                         (monitor->read_ended && now - monitor->read_ended < WORKER_LINGER_USEC);
+    monitor->earlier_reads = monitor->read_ended && now - monitor->read_ended < WORKER_LINGER_USEC
+                                 ? monitor->earlier_reads + 1
+                                 : 0;
     monitor->is_reading = true;
     monitor->is_quick = needs & NEED_QUICK;
     monitor->read_began = now;
@@ -298,7 +303,8 @@ void sampling_read(struct monitor *monitor, unsigned needs)
     DEVICE_FOREACH (device, &monitor->devices) {
         enum pm_access *access = &device->access[PM_FOR_CLIENT];
 
-        if (is_out_of_reach(device) || is_lost(device) || device->is_card_list || device->is_nic)
+        if (is_out_of_reach(device) || is_lost(device) || device->is_card_list || device->is_nic ||
+            monitor->workers.is_inhibited)
             continue;
         if (*access == PM_SUSPENDED)
             replies_take_none(monitor, device, &device->kernel, STATUS_ASLEEP);
@@ -416,11 +422,13 @@ static void end_read(struct monitor *monitor)
 {
     uint64_t now = monitor->read_ended = monitor->clock.now_usec;
     bool used_library = monitor->answered_usec[true] >= monitor->read_began;
+    /* The daemon has many callers, and two of them may well ask at about the same time. */
+    bool is_series = monitor->reads_often || monitor->earlier_reads >= (monitor->polls ? 2 : 1);
 
     /* A library's open nodes block resets, driver unloading and suspend. */
     monitor->is_reading = false;
     monitor->linger_until[false] = now + WORKER_LINGER_USEC;
-    monitor->linger_until[true] = monitor->is_series && used_library ? now + WORKER_LINGER_USEC : 0;
+    monitor->linger_until[true] = is_series && used_library ? now + WORKER_LINGER_USEC : 0;
 
     DEVICE_FOREACH (device, &monitor->devices)
         if (monitor_is_live(monitor) && device->access[PM_FOR_CLIENT] == PM_READ &&

@@ -198,6 +198,12 @@ static void begin(struct monitor *monitor)
         load_override(monitor);
         return;
     }
+    /* A device that a repair has unbound for a moment is to stop nothing that is gated on it. */
+    if (monitor->workers.is_inhibited && monitor->polls && monitor->has_scanned && !is_first) {
+        monitor->next_profile = json_object_get(monitor->profile);
+        end(monitor, 0);
+        return;
+    }
 
     if (!monitor_is_live(monitor)) {
         answers_load_snapshot(monitor);

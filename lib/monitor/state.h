@@ -50,11 +50,12 @@ struct hung_step {
 struct monitor {
     /* The owner's to set, at any time. */
     const struct config *config;
-    const char *override; /* a saved profile that stands in for the machine, or NULL */
-    bool polls;           /* by itself, at the config's intervals */
-    bool never_wake;      /* not even once, for facts that nothing has cached */
-    bool never_retries;   /* what has hung once */
-    bool reads_often;     /* so even its first read is one of a series */
+    const char *override;       /* a saved profile that stands in for the machine, or NULL */
+    const char *runtime_folder; /* in which a pause for a repair shows; see inhibit.h. Or NULL */
+    bool polls;                 /* by itself, at the config's intervals */
+    bool never_wake;            /* not even once, for facts that nothing has cached */
+    bool never_retries;         /* what has hung once */
+    bool reads_often;           /* so even its first read is one of a series */
     bool skip_windows;
     bool resumed;          /* the machine is known to have been suspended */
     json_object *readings; /* that a client has from the daemon, for a read of only the processes */
@@ -92,7 +93,7 @@ struct monitor {
     struct sensors host_sensors, alarms;
     int64_t round;
     bool is_reading, is_quick;
-    bool is_series; /* this read came soon after the last */
+    unsigned earlier_reads; /* that came each soon after the other, up to this one */
     uint64_t read_began, read_ended;
     uint64_t answered_usec[2], linger_until[2]; /* of the kernel's requests, and of the vendors' */
     uint64_t last_poll, check_due, debounce_due;

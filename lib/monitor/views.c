@@ -100,6 +100,27 @@ static int apply_heat(const struct monitor *monitor, json_object *profile)
     return r;
 }
 
+/* What only samples show, and holds still enough for one node to be compared with the next. */
+static int apply_limits(const struct monitor *monitor, json_object *profile)
+{
+    int r = 0;
+
+    DEVICE_FOREACH (device, &monitor->devices) {
+        json_object *record = profile_find_device(profile, device->id);
+        const struct device_health *health =
+            record ? inventory_find(&monitor->health.inventory, device->id) : NULL;
+        const struct tracked_finding *narrow =
+            health ? device_health_find(health, FINDING_LINK_NARROW) : NULL;
+        int64_t lanes = !narrow ? 0 : narrow->count ? narrow->level : narrow->accepted_level;
+
+        if (record)
+            keep_error(&r, doc_set_known_int(record, "power_cap_mw", device->power_cap_mw)
+                               ?: doc_set_known_int(record, "pcie_lanes",
+                                                    lanes ?: doc_int(record, "pcie_width")));
+    }
+    return r;
+}
+
 int view_profile(struct monitor *monitor, json_object **ret_profile)
 {
     cleanup(doc_freep) json_object *profile = doc_copy(monitor->profile);
@@ -113,7 +134,8 @@ int view_profile(struct monitor *monitor, json_object **ret_profile)
     int r = (config->mistakes.count ? doc_set(profile, "config_errors", doc_new_strings(&config->mistakes)) : 0)
         ?: view_nics(&monitor->devices, profile)
 ?: report_devices(&monitor->health, profile)
-        ?: apply_heat(monitor, profile)
+        ?: apply_limits(monitor, profile)
+?: apply_heat(monitor, profile)
         ?: doc_set(profile, "tag_definitions", doc_new_strings(&config->tags))
         ?: (config->expectations.count ? tags_derive(profile) : 0)
         ?: report_machine(&monitor->health, config, profile, health_moment(monitor))

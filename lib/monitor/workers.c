@@ -143,6 +143,10 @@ static void send_to_worker(struct workers *workers, struct request *request)
 {
     struct worker *worker = request->alone ? NULL : workers->list;
 
+    if (request->for_vendor && workers->is_inhibited) {
+        end(workers, request, STATUS_SKIPPED, NULL);
+        return;
+    }
     while (worker &&
            (worker->is_shut || !worker->is_shared || worker->for_vendor != request->for_vendor))
         worker = worker->next;

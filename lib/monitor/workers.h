@@ -51,6 +51,7 @@ struct workers {
     struct root *root;
     const char *root_folder; /* or NULL */
     enum isolation isolation;
+    bool is_inhibited; /* a vendor's request then ends as skipped */
 
     char *program;
     int spawn_error; /* of the last start that failed; the kernel's requests then run here */

@@ -46,6 +46,11 @@ class _Finding(TypedDict):
 
 class Finding(_Finding, total=False):
     hint: str
+    uuid: str
+    serial: str
+    slot: str
+    cleared_usec: int
+    cleared_by: str
 
 
 class _Accelerator(TypedDict):
@@ -69,6 +74,7 @@ class Accelerator(_Accelerator, total=False):
     driver_version: str
     dtypes: list[str]
     exclusive: bool
+    firmware: str
     gtt_bytes: int
     hint: str
     index: int
@@ -83,10 +89,12 @@ class Accelerator(_Accelerator, total=False):
     pci_id: str
     pci_path: str
     pcie_gen: int
+    pcie_lanes: int
     pcie_width: int
     peers: list[str]
     peer_links: dict[str, int]
     nearest_nics: list[str]
+    power_cap_mw: int
     reason: str
     reason_code: str
     removable: bool
@@ -128,6 +136,7 @@ class Nic(_Nic, total=False):
     pci_id: str
     pci_path: str
     pcie_gen: int
+    pcie_lanes: int
     pcie_width: int
     health: str
     findings: list[Finding]
@@ -170,6 +179,9 @@ class _Profile(TypedDict):
 class Profile(_Profile, total=False):
     allowed_cores: int
     allowed_ram_bytes: int
+    bios_version: str
+    kernel_version: str
+    n_dimms: int
     caches: list[Cache]
     config_errors: list[str]
     held_tags: list[str]

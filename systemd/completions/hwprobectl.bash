@@ -35,7 +35,7 @@ _hwprobectl_options() {
     echo --root --profile --local --machine --config --python --json --help --version
     case $1 in
     wait | doctor) echo --timeout ;;
-    monitor) echo --since ;;
+    monitor | history) echo --since ;;
     run) echo --count --wait --timeout ;;
     env) echo --count ;;
     top) echo --interval --count ;;
@@ -54,7 +54,7 @@ _hwprobectl_argument() {
     0:)
         _hwprobectl_words status class get profile describe accelerators sensors check wait \
             readings top monitor run env health acknowledge diff advise export \
-            snapshot report doctor record tuner topology
+            snapshot report doctor record tuner topology history inhibit
         ;;
     1:get) _hwprobectl_words "$(_hwprobectl_keys)" "$_hwprobectl_short_names" ;;
     *:accelerators | *:readings | *:top | *:run | *:env) _hwprobectl_words "$(_hwprobectl_selector_terms)" ;;
@@ -63,9 +63,9 @@ _hwprobectl_argument() {
     *:doctor) _hwprobectl_words daemon config gates access cuda torch openshmem mpi cdi ;;
     1:export) _hwprobectl_words env nfd prometheus ansible vllm-omni cdi gres ;;
     1:tuner) _hwprobectl_words check explain env ;;
-    1:record) _hwprobectl_paths -c ;;
+    1:record | 1:inhibit) _hwprobectl_paths -c ;;
     1:acknowledge) _hwprobectl_words all machine ;;
-    *:diff | 1:snapshot | *:tuner | *:record) _hwprobectl_paths -f ;;
+    *:diff | 1:snapshot | *:tuner | *:record | *:inhibit) _hwprobectl_paths -f ;;
     esac
 }
 

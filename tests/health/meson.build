@@ -4,6 +4,8 @@ programs += [
   'health/test_health_failures',
   'health/test_health_false_alarms',
   'health/test_health_fleet',
+  'health/test_health_history',
+  'health/test_health_inhibit',
   'health/test_health_input',
   'health/test_health_unknown',
   'health/test_health_log',

@@ -145,6 +145,23 @@ TEST(on_ethernet_the_kernels_count_of_lost_carriers_is_used)
     assert_served("degraded: port_flapping");
 }
 
+TEST(an_ethernet_port_is_not_asked_again_while_its_interface_is_down)
+{
+    two_ports();
+    put_in(port, "link_layer", "Ethernet");
+    put_in(port, "state", "1: DOWN");
+
+    const char *netdev = machine_class_device(FUNCTION(NIC), "net", "eth2", NULL);
+    put_in(netdev, "operstate", "down");
+    daemon_start(SERVE);
+    spy_on(format("%s/state", port));
+    assert_after(61, "ok");
+    ck_assert_int_eq(spy_opens(), 0);
+    put_in(port, "state", "4: ACTIVE");
+    set(netdev, "operstate", "up");
+    assert_jq(property("Profile"), ".nics[0].ports[0].state", "active");
+}
+
 TEST(a_port_that_comes_back_slower_is_a_finding_and_one_that_was_always_slow_is_not)
 {
     two_ports();
@@ -242,6 +259,7 @@ TEST(a_port_that_hangs_holds_up_nothing_else_and_fails_its_card_if_that_lasts)
 {
     two_ports();
     machine_amd_card(AMD);
+    must("rm m/dev/kmsg");
     daemon_start(LIVE "hwprobed --state-dir state");
     must("mkfifo fifo && mv fifo %s/state", port);
     set(second, "state", "1: DOWN");

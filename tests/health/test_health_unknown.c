@@ -11,15 +11,9 @@ static void expect_unknown(const char *command, const char *word)
     assert_jq(result.out, format(".unchecked | index(\"%s\") != null", word), "true");
 }
 
-/* With the daemon's runtime folder where clients look for it, in a mount namespace of their own. */
-#define BESIDE_DAEMON                                                                              \
-    "unshare -m sh -c 'mount -t tmpfs run /run && cp -r run /run/hwprobe && exec env \"$@\"' "     \
-    "sh " HERE "hwprobectl --config /dev/null"
-
 TEST(a_stopped_daemons_findings_still_count)
 {
-    if (run("unshare -m true").status)
-        skip("it needs a mount namespace");
+    skip_unless_namespaces();
     begin();
     daemon_start(HERE "hwprobed --config /dev/null");
     daemon_pause();
@@ -40,6 +34,37 @@ TEST(a_stopped_daemons_findings_still_count)
     setenv("DBUS_SYSTEM_BUS_ADDRESS", "unix:path=nowhere", true);
     ck_assert_int_eq(run(BESIDE_DAEMON " check healthy").status, 1);
     assert_contains(must(BESIDE_DAEMON " export prometheus"), "hwprobe_health{state=\"failed\"} 1");
+}
+
+TEST(root_can_clear_what_a_daemon_that_has_gone_left_behind)
+{
+    skip_unless_namespaces();
+    begin();
+    kernel_says(XID(74));
+    daemon_start(HERE "hwprobed --config /dev/null");
+    ck_assert_int_eq(daemon_stop(SIGTERM), 0);
+    must("rm m/dev/kmsg");
+    ck_assert_str_eq(verdict_of(BESIDE_DAEMON), "failed: peer_link_failed");
+
+    assert_refused(run(BESIDE_DAEMON " acknowledge 0000:09:00.0"), 1, "cannot reach hwprobed");
+    ck_assert_str_eq(verdict_of(BESIDE_DAEMON), "failed: peer_link_failed");
+    must(BESIDE_DAEMON " acknowledge " NVIDIA);
+    ck_assert_str_eq(verdict_of(BESIDE_DAEMON), "ok");
+    ck_assert(!exists("run/tags/healthy"));
+}
+
+TEST(a_damaged_state_file_that_cannot_be_moved_is_never_ok)
+{
+    skip_unless_root();
+    skip_unless_namespaces();
+    one_nvidia_card();
+    put("state/health.json", "{");
+    daemon_start("unshare -m sh -c 'mount --bind -o ro state state && exec \"$@\"' sh " SERVE);
+
+    struct result result = run("hwprobectl acknowledge machine");
+    ck_assert_int_eq(result.status, 1);
+    assert_contains(result.err, "the state file cannot be written");
+    expect_unknown("hwprobectl", "state");
 }
 
 TEST(a_damaged_state_file_is_kept_aside_and_is_not_ok_until_acknowledged)

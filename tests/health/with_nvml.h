@@ -8,6 +8,18 @@
 #define HERE LIVE_WITH_LOG "LD_LIBRARY_PATH=$PWD/lib NVML_STAND_IN=$PWD/nvml "
 #define ASK HERE "hwprobectl --local --config /dev/null"
 
+/* With the daemon's runtime folder where clients look for it, in a mount namespace of their own. */
+#define BESIDE_DAEMON                                                                              \
+    "unshare -m sh -c 'mount -t tmpfs run /run && mkdir /run/hwprobe && mount --bind run "         \
+    "/run/hwprobe"                                                                                 \
+    " && exec env \"$@\"' sh " HERE "hwprobectl --config /dev/null"
+
+static inline void skip_unless_namespaces(void)
+{
+    if (run("unshare -m true").status)
+        skip("it needs a mount namespace");
+}
+
 static inline const char *begin(void)
 {
     one_nvidia_card();

@@ -119,3 +119,20 @@ TEST(newer_generations_add_number_formats_and_fp8_is_a_tag)
                    ".accelerators[0].dtypes, any(.tags[]; . == \"dtype_fp8\")", (*gpu)[2]);
     }
 }
+
+TEST(what_makes_a_node_odd_is_in_its_profile)
+{
+    machine_base();
+    put("m/sys/class/dmi/id/bios_version", "2.4.1\n");
+    put_folder("m/sys/devices/system/edac/mc/mc0/dimm0");
+    put_folder("m/sys/devices/system/edac/mc/mc0/dimm2");
+    put_folder("m/sys/devices/system/edac/mc/mc1/dimm0");
+    put_in(machine_amd_card("0000:03:00.0"), "vbios_version", "113-D7020100-102");
+    machine_nvidia_card("0000:01:00.0", 0);
+    put("m/proc/driver/nvidia/gpus/0000:01:00.0/information", "Video BIOS: \t 96.00.74.00.01\n");
+    put_in(nvml_gpu(0, "0000:01:00.0"), "power_limit", "350000");
+
+    const char *json = must(LIVE WITH_NVML "hwprobectl --local profile");
+    assert_jq(json, "[.n_dimms, .bios_version, .kernel_version]", "[3,\"2.4.1\",\"6.12.0\"]");
+    assert_devices(json, ".firmware, .power_cap_mw", "96.00.74.00.01|350000\n113-D7020100-102|-");
+}

@@ -1,7 +1,7 @@
 """A real RDMA device of the kernel's, on a link that carries nothing."""
 import json
 
-from case import Case
+from case import OBJECT, Case
 
 GATE = "hwprobe-gate@rdma.service"
 
@@ -25,10 +25,14 @@ class Ports(Case):
         self.sh("ip link set fabric0 down")
         self.await_state(GATE, "inactive")
         self.assertEqual(self.findings(), [])
-        self.wait("hwprobectl health | grep port_down")
+        self.wait("! hwprobectl health")
         self.assertEqual(self.findings(), [("port_down", "rdma-rxe0")])
 
         self.sh("ip link set fabric0 up")
         self.await_state(GATE, "active")
         self.assertEqual(self.findings(), [])
+        # The kernel warns at each query of such a port, so a poll must not make one.
+        warnings = self.sh("dmesg | grep -c 'speed is unknown'")
+        self.sh(f"busctl call {OBJECT} Rescan")
+        self.assertEqual(self.sh("dmesg | grep -c 'speed is unknown'"), warnings)
         self.assert_nothing_failed()

@@ -106,6 +106,7 @@ static void offer_rocm(struct scan *scan, struct device *device, const struct kf
 static void probe(struct scan *scan, struct device *device)
 {
     struct kfd_gpu kfd = kfd_probe(scan, device);
+    char vbios[64] = "";
 
     root_read_int(scan->root, DEVICE_FILE(device, "mem_info_vram_total"), &device->vram_bytes);
     root_read_int(scan->root, DEVICE_FILE(device, "mem_info_gtt_total"), &device->gtt_bytes);
@@ -116,6 +117,9 @@ static void probe(struct scan *scan, struct device *device)
                     (unsigned)(kfd.gfx / 100 % 100), (unsigned)(kfd.gfx % 100));
         device->dtypes = dtypes_of(kfd.gfx);
     }
+    ROOT_READ_LINE(scan->root, DEVICE_FILE(device, "serial_number"), device->serial);
+    ROOT_READ_LINE(scan->root, DEVICE_FILE(device, "vbios_version"), vbios);
+    scan_check(scan, doc_set_known_string(device->extras, "firmware", vbios));
     ROOT_READ_LINE(scan->root, DEVICE_FILE(device, "product_name"), device->name);
     if (!device->name[0])
         amd_read_marketing_name(scan, device);

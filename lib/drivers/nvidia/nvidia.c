@@ -204,6 +204,8 @@ static int64_t read_information(struct scan *scan, struct device *device)
         TEXT_COPY(device->name, value);
     if (text_field(text, "GPU UUID", ':', value, sizeof value) && !strchr(value, '?'))
         TEXT_COPY(device->uuid, value);
+    if (text_field(text, "Video BIOS", ':', value, sizeof value) && !strchr(value, '?'))
+        scan_check(scan, doc_set_known_string(device->extras, "firmware", value));
     if (text_field(text, "Device Minor", ':', value, sizeof value))
         parse_int(value, &minor);
     if (text_field(text, "GPU Excluded", ':', value, sizeof value) && streq(value, "Yes")) {

@@ -1,0 +1,99 @@
+/* `hwprobectl inhibit`: a reset or a driver's upgrade, with none of our processes in its way. */
+#include <poll.h>
+#include <sys/wait.h>
+
+#include "cli/cli.h"
+#include "cli/record/command.h"
+#include "client/admin.h"
+#include "monitor/cache.h"
+#include "monitor/inhibit.h"
+#include "monitor/protocol.h"
+#include "util/file.h"
+
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+/* Longer than a worker idles, and than a library takes to start. */
+#define PATIENCE_FOR_WORKERS_USEC (15 * USEC_PER_SEC)
+
+/* A process has closed its files once its last thread has gone, reaped or not. */
+static bool is_live_worker(const char *pid)
+{
+    cleanup(freep) char *status = NULL;
+    char name[32], state[32];
+    struct error unused;
+
+    return file_read_text(TEXT("/proc/%s/status", pid), LIMIT_FILE, &unused, &status) == 0 &&
+           text_field(status, "Name", ':', name, sizeof name) && streq(name, WORKER_PROGRAM) &&
+           text_field(status, "State", ':', state, sizeof state) &&
+           (!strchr("ZX", *state) || text_field_int(status, "Threads", ':') > 1);
+}
+
+/* Whoever's they are. No new one loads a library while the pause is held. */
+static void await_workers(void)
+{
+    cleanup(strv_clear) struct strv pids = { 0 };
+    uint64_t deadline = now_usec(CLOCK_MONOTONIC) + PATIENCE_FOR_WORKERS_USEC;
+
+    file_list("/proc", "", &pids);
+    STRV_FOREACH (pid, &pids) {
+        while (is_live_worker(pid) && now_usec(CLOCK_MONOTONIC) < deadline)
+            usleep(5000);
+        if (is_live_worker(pid))
+            cli_say("process %s (" WORKER_PROGRAM
+                    ") has not ended, and may have a device open; going on",
+                    pid);
+    }
+}
+
+static int run_command(const struct strv *words, struct command *command)
+{
+    int r = command_start(words, command);
+
+    while (r == 0 && waitpid(command->pid, &command->wait_status, WNOHANG) == 0) {
+        poll(&(struct pollfd){ command->signal_fd, POLLIN }, 1, -1);
+        command_pass_signals(command);
+    }
+    return r;
+}
+
+static int run(struct cli *cli)
+{
+    struct command command = { 0 };
+
+    if (!cli->after_dashes || cli->after_dashes != cli->arguments.count)
+        return cli_misuse(cli, "usage: hwprobectl inhibit -- COMMAND...");
+    if (cli_option(cli, "root") || cli_option(cli, "profile") || cli_option(cli, "local"))
+        return cli_misuse(
+            cli, "inhibit is about this machine and its hwprobed, and takes no other source");
+
+    int fd = admin_inhibit(cli->context);
+    bool has_daemon = fd != -EHOSTUNREACH;
+    if (fd < 0 && has_daemon)
+        return cli_error(cli, fd);
+    if (!has_daemon && geteuid() != 0)
+        return cli_fail(cli, "only root may inhibit");
+    /* Clients that probe by themselves heed it too. */
+    if (!has_daemon && (fd = inhibit_take(DAEMON_FOLDER)) < 0)
+        cli_say("hwprobed does not run, and other clients cannot be paused: " DAEMON_FOLDER ": %s",
+                strerror(-fd));
+    await_workers();
+
+    int r = run_command(&cli->arguments, &command);
+    closep(&fd);
+    if (r < 0)
+        cli_say("cannot run %s: %s", cli->arguments.items[0], strerror(-r));
+    /* So that the caller's next question is answered of the machine as it is now. */
+    hwprobe_set_timeout(cli->context, 4 * PATIENCE_FOR_WORKERS_USEC);
+    if (has_daemon && admin_rescan(cli->context) < 0)
+        cli_say("%s", hwprobe_message(cli->context));
+    return r < 0 ? (r == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN) : command_exit_alike(&command);
+}
+
+const struct verb verb_inhibit = {
+    "inhibit",
+    "-- COMMAND...",
+    "run a reset or a driver's upgrade with no device held open (root)",
+    run,
+    .most_arguments = SIZE_MAX,
+    .like_env = true,
+};
