@@ -30,11 +30,11 @@ static int64_t read_soft_limit(struct root *root, const char *name)
 static bool may_lock_any_amount(struct root *root)
 {
     cleanup(freep) char *status = NULL;
-    char mask[32], users[64] = "4294967295";
+    char mask[32], users[64] = "";
     uint64_t capabilities;
 
-    ROOT_READ_LINE(root, "/proc/self/uid_map", users);
-    return text_has_word(users, "4294967295") &&
+    return (ROOT_READ_LINE(root, "/proc/self/uid_map", users) == -ENOENT ||
+            text_has_word(users, "4294967295")) &&
            root_read_text(root, "/proc/self/status", &status) == 0 &&
            text_field(status, "CapEff", ':', mask, sizeof mask) &&
            parse_hex(mask, &capabilities) == 0 && capabilities >> CAP_IPC_LOCK & 1;
