@@ -19,7 +19,7 @@ struct doctor {
     int failure; /* -ENOMEM once a finding has been lost */
 };
 
-struct finding {
+struct doctor_finding {
     enum result result;
     const char *message; /* what was seen; for a warning or a failure, the cause */
     const char *cure;    /* may be NULL, like the rest */
@@ -27,8 +27,8 @@ struct finding {
     const char *output;  /* of the program that failed */
 };
 
-void doctor_find(struct doctor *doctor, struct finding finding);
-#define FIND(doctor, ...) doctor_find(doctor, (struct finding){ __VA_ARGS__ })
+void doctor_find(struct doctor *doctor, struct doctor_finding finding);
+#define FIND(doctor, ...) doctor_find(doctor, (struct doctor_finding){ __VA_ARGS__ })
 #define FIND_IF_NONE(doctor, ...) ((doctor)->has_found ? (void)0 : FIND(doctor, __VA_ARGS__))
 
 /* Skips the check, and returns false, if there is no profile. */
@@ -39,6 +39,9 @@ bool doctor_has_hardware(struct doctor *doctor);
 
 /* For a snapshot: reads what the checks that replay would, but no process's name and no GUID. */
 int doctor_read_machine(struct root *root, json_object *profile);
+
+/* Where the ACS capability is in a port's `config`, or 0. */
+size_t doctor_find_acs(const unsigned char *config, size_t size);
 
 /* Prints the summary, and returns the exit status. */
 int doctor_conclude(struct doctor *doctor);

@@ -83,23 +83,31 @@ enum { PORT_LIST_SIZE = 2048 };
 enum { EXTENDED_START = 0x100, CONFIG_SIZE = 0x1000, CAPABILITY_ACS = 0x0d, ACS_CONTROL = 6 };
 enum { ACS_REQUEST_REDIRECT = 0x4, ACS_COMPLETION_REDIRECT = 0x8, ACS_DIRECT_TRANSLATED = 0x40 };
 
+size_t doctor_find_acs(const unsigned char *config, size_t size)
+{
+    size_t at = EXTENDED_START;
+
+    /* The list may be a circle. */
+    for (int steps = 0; steps < CONFIG_SIZE / 8 && at >= EXTENDED_START && at + 8 <= size;
+         steps++) {
+        if (config[at] == CAPABILITY_ACS && !config[at + 1])
+            return at;
+        at = (size_t)(config[at + 3] << 4 | config[at + 2] >> 4) & ~3U;
+    }
+    return 0;
+}
+
 /* 0 if the port has no ACS. -EACCES if the read is cut short, as it is for all but root. */
 static int read_acs_control(struct root *root, const char *bus_id)
 {
     unsigned char config[CONFIG_SIZE];
     int size = root_read_start(root, TEXT(PCI_FOLDER "/%s/config", bus_id), config, sizeof config);
-    int at = EXTENDED_START;
 
     if (size <= EXTENDED_START)
         return -EACCES;
-    /* The list may be a circle. */
-    for (int steps = 0; steps < CONFIG_SIZE / 8 && at >= EXTENDED_START && at + 8 <= size;
-         steps++) {
-        if (config[at] == CAPABILITY_ACS && !config[at + 1])
-            return config[at + ACS_CONTROL];
-        at = (config[at + 3] << 4 | config[at + 2] >> 4) & ~3;
-    }
-    return 0;
+
+    size_t at = doctor_find_acs(config, (size_t)size);
+    return at ? config[at + ACS_CONTROL] : 0;
 }
 
 /* Adds the ports that lead from the switch that both are on down to `device`. */

@@ -48,7 +48,7 @@ static void print_finding(enum result result, json_object *record)
     fflush(stdout);
 }
 
-void doctor_find(struct doctor *doctor, struct finding finding)
+void doctor_find(struct doctor *doctor, struct doctor_finding finding)
 {
     doctor->has_found = true;
     if (doctor->is_capture)
