@@ -40,9 +40,6 @@ bool doctor_has_hardware(struct doctor *doctor);
 /* For a snapshot: reads what the checks that replay would, but no process's name and no GUID. */
 int doctor_read_machine(struct root *root, json_object *profile);
 
-/* Where the ACS capability is in a port's `config`, or 0. */
-size_t doctor_find_acs(const unsigned char *config, size_t size);
-
 /* Prints the summary, and returns the exit status. */
 int doctor_conclude(struct doctor *doctor);
 

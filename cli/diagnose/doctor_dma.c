@@ -1,4 +1,5 @@
 /* What stands in the way when a GPU reads or writes another PCIe device's memory. */
+#include "cli/diagnose/acs.h"
 #include "cli/diagnose/doctor.h"
 #include "cli/diagnose/machine.h"
 #include "device/pci_path.h"
@@ -79,24 +80,6 @@ void check_iommu(struct doctor *doctor)
 
 enum { PORT_LIST_SIZE = 2048 };
 
-/* As in the kernel's pci_regs.h. */
-enum { EXTENDED_START = 0x100, CONFIG_SIZE = 0x1000, CAPABILITY_ACS = 0x0d, ACS_CONTROL = 6 };
-enum { ACS_REQUEST_REDIRECT = 0x4, ACS_COMPLETION_REDIRECT = 0x8, ACS_DIRECT_TRANSLATED = 0x40 };
-
-size_t doctor_find_acs(const unsigned char *config, size_t size)
-{
-    size_t at = EXTENDED_START;
-
-    /* The list may be a circle. */
-    for (int steps = 0; steps < CONFIG_SIZE / 8 && at >= EXTENDED_START && at + 8 <= size;
-         steps++) {
-        if (config[at] == CAPABILITY_ACS && !config[at + 1])
-            return at;
-        at = (size_t)(config[at + 3] << 4 | config[at + 2] >> 4) & ~3U;
-    }
-    return 0;
-}
-
 /* 0 if the port has no ACS. -EACCES if the read is cut short, as it is for all but root. */
 static int read_acs_control(struct root *root, const char *bus_id)
 {
@@ -106,7 +89,7 @@ static int read_acs_control(struct root *root, const char *bus_id)
     if (size <= EXTENDED_START)
         return -EACCES;
 
-    size_t at = doctor_find_acs(config, (size_t)size);
+    size_t at = acs_find(config, (size_t)size);
     return at ? config[at + ACS_CONTROL] : 0;
 }
 
