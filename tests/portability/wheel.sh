@@ -21,7 +21,7 @@ as_user() {
 
 use() {
     local file bin=/tmp/home/env/bin
-    local ctl="$bin/hwprobectl --root /src/snapshots/radeon-desktop"
+    local ctl=("$bin/hwprobectl" --root /src/snapshots/radeon-desktop)
     rm -rf home
     install -d -o 65534 home
     as_user "$1" -m venv home/env
@@ -37,11 +37,11 @@ use() {
 print(sys.version.split()[0], hwprobe.Probe(timeout=20).profile()["hardware_class"])'
     as_user $bin/hwprobectl status >/dev/null
     as_user $bin/hwprobectl doctor cuda | grep 'No device is ready\|^pass'
-    as_user $ctl run -- env | grep VISIBLE_DEVICES
+    as_user "${ctl[@]}" run -- env | grep VISIBLE_DEVICES
 
     # It draws, and the loader opens no ncurses for it.
     { sleep 2 && echo q; } |
-        as_user TERM=xterm script -qec "LD_DEBUG=files LD_DEBUG_OUTPUT=home/loaded $ctl top" \
+        as_user TERM=xterm script -qec "LD_DEBUG=files LD_DEBUG_OUTPUT=home/loaded ${ctl[*]} top" \
             /dev/null >screen
     grep -aq $'\033\[?1049h' screen
     if grep 'calling init:.*\(ncurses\|tinfo\)' home/loaded.*; then exit 1; fi

@@ -85,7 +85,7 @@ TEST(a_translating_iommu_is_right_in_many_places)
         "echo aarch64 >m/proc/sys/kernel/arch",
         "sed -i 's/L40S/GeForce RTX 4090/' m/proc/driver/nvidia/gpus/*/information",
         "sed -i 's/L40S/A100-SXM4-80GB/' m/proc/driver/nvidia/gpus/*/information",
-        "ln -sfn ../../../bus/pci/drivers/vfio-pci " PCI SECOND "/driver",
+        "ln -sfn ../../../bus/pci/drivers/vfio-pci m/sys/bus/pci/devices/0000:04:00.0/driver",
     };
 
     gpus(2, "NVIDIA L40S");
