@@ -35,7 +35,7 @@ A time is a number with _ms_, _s_ (the default), _min_ or _h_, from 10ms to 24h.
 
 *IgnoreDevices* = _PATTERN_...
 	Leave out the accelerators whose id, bus id, PCI id (10de:2684) or vendor
-	matches. No vendor tool is asked about them. A PCI address may be pasted as
+	matches, and NICs likewise or by name. No vendor tool is asked about them. A PCI address may be pasted as
 	tools print it: _01:00.0_ (domain 0), _00000000:01:00.0_,
 	_pci@0000:01:00.0_, _pci\_0000\_01\_00\_0_, Xorg's _PCI:1:0:0_ or a path in
 	_/sys_. An entry that matches no device gets a warning.
@@ -58,10 +58,10 @@ Each line adds to the list, and an empty value clears it.
 # [Poll]
 
 *Interval* = _TIME_
-	Between sensor reads while all are nominal. Default: 10s.
+	Between reads of RDMA ports, and of sensors while all are nominal. Default: 10s.
 
 *FastInterval* = _TIME_
-	The same while one is warm or worse. Default: 2s.
+	Between sensor reads while one is warm or worse. Default: 2s.
 
 *CheckInterval* = _TIME_
 	Between checks for faults of accelerators that nothing announces.

@@ -55,8 +55,8 @@ In every format and every section, these are then replaced:
   name as a part of a path;
 - the host name, unless it is a generic one such as _localhost_, _ubuntu_ or
   _gpu_;
-- UUIDs, also shortened ones such as _GPU-8932f937_, and labelled serial
-  numbers.
+- UUIDs, also shortened ones such as _GPU-8932f937_, labelled serial numbers,
+  and a finding's slot.
 
 Other folder names in *LD_LIBRARY_PATH* and in the paths of libraries, and the
 names of variables and of packages, are shown as they are.

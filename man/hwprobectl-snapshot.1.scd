@@ -69,8 +69,8 @@ _profile.json_
 
 Left out or zeroed:
 
-- Serial numbers, UUIDs (in device paths too), MAC addresses, KFD's unique and
-  hive ids, and Windows' instance ids. Each accelerator's *uuid* becomes a
+- Serial numbers, slots, UUIDs (in device paths too), MAC and RDMA addresses, KFD's
+  unique and hive ids, and Windows' instance ids. Each accelerator's *uuid* becomes a
   numbered alias, so that it still tells the devices apart.
 - Who built the kernel and the driver and on which host, and the owner of the
   files in an archive. The host name and machine id are not captured.

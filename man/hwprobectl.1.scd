@@ -62,7 +62,7 @@ hide.
 ## Does it work?
 
 *accelerators* [_SELECTOR_]
-	A table. A device that cannot be used reads _not here_, with the cause and
+	A table, with health. A device that cannot be used reads _not here_, with the cause and
 	the cure below it. With a selector, those that match; if none does, it says
 	which came nearest, and still exits 0.
 
@@ -90,6 +90,13 @@ hide.
 
 *acknowledge* _ID_|all
 	Clear the findings that need acknowledging. See *hwprobectl-health*(1).
+
+*history* [*--since* _TIME_] [_ID_]
+	Past and present faults, and how each ended. See *hwprobectl-health*(1).
+
+*inhibit* *--* _COMMAND_...
+	Run a reset or a driver's upgrade with no device held open. See
+	*hwprobectl-health*(1).
 
 *sensors*
 	A table, with a bar for each sensor's distance to its limit. ~ marks a limit
@@ -183,7 +190,7 @@ A selector is the same about one device. *hwprobe-conditions*(7) has every term.
 # LIMITS
 
 Past these there is a refusal that names the limit: 8192 CPUs, 1024
-accelerators, 4096 sensors, 64 MiB of cpuinfo, 1 MiB for any other probed file,
+accelerators and NICs, 4096 sensors, 64 MiB of cpuinfo, 1 MiB for any other probed file,
 1 MiB and 32 levels for a profile or configuration file, and 4 KiB for a
 condition. Any other missing or malformed file only makes its fact unknown.
 

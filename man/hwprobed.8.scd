@@ -58,7 +58,7 @@ fails.
 # WHAT IT NOTICES
 
 Hotplug
-	Uevents of PCI, platform, USB, DRM, accel, CPU, memory, thermal and hwmon
+	Uevents of PCI, platform, USB, DRM, accel, RDMA, CPU, memory, thermal and hwmon
 	devices and of modules: udevd's where it runs, else the kernel's. A scan
 	begins 30 ms after the last event of a burst, or 2 s after the first if
 	they keep coming. Lost uevents cause a scan.
@@ -79,6 +79,9 @@ Health
 	Error counters at each of those checks, and the kernel's log as it grows,
 	through *hwprobe-klog*(8), or in a snapshot from _dev/kmsg_. See
 	*hwprobectl-health*(1).
+
+Ports
+	Those of RDMA cards are polled, since nothing announces a change.
 
 Heat
 	Thermal netlink events, uevents and polling; see _thermal.md_ in the
@@ -117,6 +120,12 @@ _/run/hwprobe/devices/ID_
 _/run/hwprobe/answers.json_
 	What vendors' libraries said, and the state of each sensor that is warm or worse,
 	so that a restart wakes no card and changes no tag. Its format is private.
+
+_/run/hwprobe/inhibit_
+	Locked during *hwprobectl inhibit*.
+
+_/var/lib/hwprobe/history.jsonl_
+	The faults that have ended, one on each line.
 
 _/var/lib/hwprobe/health.json_
 	The devices that this machine has had, and the open findings. It is private,

@@ -7,7 +7,7 @@ org.hwprobe.Probe1 - the D-Bus interface of hwprobed, and the keys of a profile
 # DESCRIPTION
 
 On the system bus, the name and interface *org.hwprobe.Probe1* at
-_/org/hwprobe/Probe1_. It is open to every user, and read-only.
+_/org/hwprobe/Probe1_. It is open to every user; only root changes anything.
 
 	busctl get-property org.hwprobe.Probe1 /org/hwprobe/Probe1 org.hwprobe.Probe1 HardwareClass
 
@@ -63,10 +63,17 @@ properties that changed.
 	The device objects that match a selector, usable or not. It fails as *Check*
 	does.
 
-*Acknowledge*(s id) -> u
+*Acknowledge*(s id) -> u, *AcknowledgeAs*(s id, s user) -> u
 	Clears findings as *hwprobectl-health*(1) describes, and says how many. It is
-	for root alone. An unknown id fails with
+	for root alone; _user_ goes into the history. An unknown id fails with
 	_org.hwprobe.Probe1.Error.NoSuchDevice_.
+
+*Inhibit*() -> h
+	For root. Until the descriptor is closed no read of a device begins, and a scan
+	changes nothing. One that is under way may still be ending.
+
+*ListHistory*() -> aa{sv}
+	The findings that *hwprobectl history* lists.
 
 *Rescan*()
 	Returns once a scan and a read of the sensors, both begun after the call,
@@ -138,6 +145,10 @@ cached property is never stale.
 
 *board*, *chassis*
 	The product's name, and the device tree's chassis type.
+
+*bios_version*, *kernel_version*, *n_dimms*
+	Where known. The last is how many memory modules EDAC lists; some controllers
+	list ranks.
 
 *cpu_model*
 	The model line; on Arm the Hardware line, else the cores' and board's names.
@@ -243,6 +254,10 @@ The first six are always present. The others are left out when unknown.
 	Where it sits. The path is its folder in sysfs, from the host bridge down. The
 	link values are the most that the narrowest hop to the CPU allows.
 
+*pcie_lanes*, *power_cap_mw*, *firmware*
+	pcie_width, or the lanes of a link_narrow finding, also an accepted one; the last
+	power limit that was read, except in a laptop; and the VBIOS's version.
+
 *uuid*, *index*
 	What CUDA or ROCm takes in its variables; and the number that nvidia-smi,
 	ROCm or Level Zero (in the order of the bus) gives it. AMD cards that share a
@@ -332,7 +347,7 @@ Virtual functions and sub-functions are left out on their host.
 
 It also has *bus_id*, *pci_id*, *pci_path*, *driver*, *numa_node*, *local_cpus*,
 *pcie_gen*, *pcie_width*, *silent*, *health* and *findings*, as an accelerator
-does.
+does; its *pcie_lanes* are those in use.
 
 # FINDING KEYS
 
@@ -347,6 +362,13 @@ does.
 *since_usec*, *count*
 	When it opened, in microseconds since 1970, and how often it has happened. A
 	replay without the daemon counts from the boot, and gives 0 if it cannot.
+
+*uuid*, *serial*, *slot*
+	Of the card, where known, also once it is missing. The slot is its name in
+	_/sys/bus/pci/slots_.
+
+*cleared_usec*, *cleared_by*
+	Only in the history: when the daemon saw that it had ended, and by what.
 
 # CAUSES
 

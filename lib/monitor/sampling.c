@@ -291,9 +291,8 @@ void sampling_read(struct monitor *monitor, unsigned needs)
                       (needs & NEED_PROCESSES ? GROUP_PROCESSES : 0);
     uint64_t now = monitor->clock.now_usec;
 
-    monitor->earlier_reads = monitor->read_ended && now - monitor->read_ended < WORKER_LINGER_USEC
-                                 ? monitor->earlier_reads + 1
-                                 : 0;
+    monitor->is_series = monitor->reads_often ||
+                         (monitor->read_ended && now - monitor->read_ended < WORKER_LINGER_USEC);
     monitor->is_reading = true;
     monitor->is_quick = needs & NEED_QUICK;
     monitor->read_began = now;
@@ -422,13 +421,11 @@ static void end_read(struct monitor *monitor)
 {
     uint64_t now = monitor->read_ended = monitor->clock.now_usec;
     bool used_library = monitor->answered_usec[true] >= monitor->read_began;
-    /* The daemon has many callers, and two of them may well ask at about the same time. */
-    bool is_series = monitor->reads_often || monitor->earlier_reads >= (monitor->polls ? 2 : 1);
 
     /* A library's open nodes block resets, driver unloading and suspend. */
     monitor->is_reading = false;
     monitor->linger_until[false] = now + WORKER_LINGER_USEC;
-    monitor->linger_until[true] = is_series && used_library ? now + WORKER_LINGER_USEC : 0;
+    monitor->linger_until[true] = monitor->is_series && used_library ? now + WORKER_LINGER_USEC : 0;
 
     DEVICE_FOREACH (device, &monitor->devices)
         if (monitor_is_live(monitor) && device->access[PM_FOR_CLIENT] == PM_READ &&

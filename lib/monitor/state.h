@@ -93,7 +93,7 @@ struct monitor {
     struct sensors host_sensors, alarms;
     int64_t round;
     bool is_reading, is_quick;
-    unsigned earlier_reads; /* that came each soon after the other, up to this one */
+    bool is_series; /* this read came soon after the last */
     uint64_t read_began, read_ended;
     uint64_t answered_usec[2], linger_until[2]; /* of the kernel's requests, and of the vendors' */
     uint64_t last_poll, check_due, debounce_due;

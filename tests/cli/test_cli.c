@@ -42,11 +42,13 @@ TEST(status_is_the_default_and_says_why_not)
 TEST(accelerators_is_a_table_or_an_array)
 {
     build_machine();
-    ck_assert_str_eq(
-        must("hwprobectl --root m accelerators | head -n 3"),
-        "ID                KIND          NAME                MEMORY   DRIVER  APIS      STATE\n"
-        "pci-0000:03:00.0  gpu_discrete  Radeon RX 7900 XTX  25.7 GB  amdgpu  rocm drm  usable\n"
-        "pci-0000:c5:00.1  npu           AMD XDNA2 NPU       shared   -       -         not here");
+    ck_assert_str_eq(must("hwprobectl --root m accelerators | head -n 3"),
+                     "ID                KIND          NAME                MEMORY   DRIVER  APIS    "
+                     "  STATE     HEALTH\n"
+                     "pci-0000:03:00.0  gpu_discrete  Radeon RX 7900 XTX  25.7 GB  amdgpu  rocm "
+                     "drm  usable    ok\n"
+                     "pci-0000:c5:00.1  npu           AMD XDNA2 NPU       shared   -       -       "
+                     "  not here  ok");
     assert_jq(must("hwprobectl --root m accelerators --json"), "map(.usable)", "[true,false]");
 }
 

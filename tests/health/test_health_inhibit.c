@@ -37,7 +37,7 @@ TEST(the_device_is_closed_and_the_daemon_answers_from_what_it_knows)
 
     struct process *repair = hold("hwprobectl");
     int starts = nvml_starts();
-    must(IS_CLOSED);
+    must(IS_CLOSED " && rm m/dev/nvidia*");
     machine_unplug(NVIDIA);
     ck_assert(is_inhibited());
     must(HERE "hwprobectl --machine check cuda healthy && hwprobectl health");
@@ -98,7 +98,7 @@ TEST(clients_heed_it_without_a_daemon_and_a_reader_cannot_hold_it)
     ck_assert_int_eq(nvml_starts(), starts);
 }
 
-TEST(a_lone_question_or_two_leave_the_library_closed)
+TEST(a_lone_question_leaves_the_library_closed)
 {
     begin();
     put("c.conf", "[Poll]\nInterval = 1h\nCheckInterval = 1h\n");
@@ -108,8 +108,6 @@ TEST(a_lone_question_or_two_leave_the_library_closed)
     call("Read");
     /* The worker of a series would answer the next one too, and the library would not start again.
      */
-    for (int more = 1; more <= 3; more++)
-        while (nvml_starts() < starts + more)
-            call("Read");
-    must("flock nvml/starts true");
+    while (nvml_starts() < starts + 2)
+        call("Read");
 }
