@@ -25,8 +25,9 @@ TEST(the_wheel_works_alone_and_with_a_daemon)
 {
     skip_unless_asked("all");
     build_and_install();
-    ck_assert_str_eq(must("cd site && ls | grep -v dist-info && ls hwprobe | grep -v '^[_L]'"),
-                     "bin\nhwprobe\nhwprobe-worker\nlibhwprobe.so\npy.typed");
+    ck_assert_str_eq(
+        must("cd site && LC_ALL=C ls bin && ls hwprobe | grep -v '^[_L]'"),
+        "hwprobe-cuda\nhwprobe-worker\nhwprobectl\nhwprobe-worker\nlibhwprobe.so\npy.typed");
     ck_assert_str_eq(must(INSTALLED "-c 'import hwprobe; print(hwprobe.__version__)'"),
                      must("ls site | sed -n 's/hwprobe-\\(.*\\).dist-info/\\1/p'"));
     ck_assert_str_eq(
