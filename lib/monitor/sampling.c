@@ -79,7 +79,8 @@ static void decide_access(struct monitor *monitor, enum pm_purpose purpose, unsi
         enum pm_access access =
             pm_may_read(monitor->root, device->path, &device->pm, purpose, monitor->clock.now_usec);
 
-        if (needs & NEED_QUICK || doc_bool(reading, "resting") || doc_bool(reading, "silent"))
+        if (needs & NEED_QUICK || monitor->workers.is_inhibited || doc_bool(reading, "resting") ||
+            doc_bool(reading, "silent"))
             access = MAX(access, PM_IDLE);
         device->access[purpose] = device->backend_access = access;
         if (before.suspended != device->pm.suspended || before.has_failed != device->pm.has_failed)
@@ -99,7 +100,8 @@ static void decide_access(struct monitor *monitor, enum pm_purpose purpose, unsi
 
 static bool may_ask_backend(const struct monitor *monitor, const struct device *device)
 {
-    return device->backend && !is_out_of_reach(device) && !source_reports_loss(&device->kernel) &&
+    return device->backend && !monitor->workers.is_inhibited && !is_out_of_reach(device) &&
+           !source_reports_loss(&device->kernel) &&
            !(monitor_is_live(monitor) && monitor->workers.isolation == ISOLATE_NOTHING);
 }
 
@@ -244,6 +246,8 @@ static void poll_nic(struct monitor *monitor, struct device *nic, unsigned needs
 
 void sampling_poll(struct monitor *monitor, unsigned needs)
 {
+    if (monitor->workers.is_inhibited)
+        return;
     decide_access(monitor, PM_FOR_POLL, 0);
     monitor->round++;
     DEVICE_FOREACH (device, &monitor->devices) {
@@ -298,7 +302,8 @@ void sampling_read(struct monitor *monitor, unsigned needs)
     DEVICE_FOREACH (device, &monitor->devices) {
         enum pm_access *access = &device->access[PM_FOR_CLIENT];
 
-        if (is_out_of_reach(device) || is_lost(device) || device->is_card_list || device->is_nic)
+        if (is_out_of_reach(device) || is_lost(device) || device->is_card_list || device->is_nic ||
+            monitor->workers.is_inhibited)
             continue;
         if (*access == PM_SUSPENDED)
             replies_take_none(monitor, device, &device->kernel, STATUS_ASLEEP);

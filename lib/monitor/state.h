@@ -50,11 +50,12 @@ struct hung_step {
 struct monitor {
     /* The owner's to set, at any time. */
     const struct config *config;
-    const char *override; /* a saved profile that stands in for the machine, or NULL */
-    bool polls;           /* by itself, at the config's intervals */
-    bool never_wake;      /* not even once, for facts that nothing has cached */
-    bool never_retries;   /* what has hung once */
-    bool reads_often;     /* so even its first read is one of a series */
+    const char *override;       /* a saved profile that stands in for the machine, or NULL */
+    const char *runtime_folder; /* in which a pause for a repair shows; see inhibit.h. Or NULL */
+    bool polls;                 /* by itself, at the config's intervals */
+    bool never_wake;            /* not even once, for facts that nothing has cached */
+    bool never_retries;         /* what has hung once */
+    bool reads_often;           /* so even its first read is one of a series */
     bool skip_windows;
     bool resumed;          /* the machine is known to have been suspended */
     json_object *readings; /* that a client has from the daemon, for a read of only the processes */
