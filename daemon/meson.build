@@ -24,5 +24,3 @@ daemon_sources = files(
   'watch/udev.c',
   'watch/wedges.c',
 )
-
-install_data('hwprobe.conf', install_dir: join_paths(sysconf_dir, 'hwprobe'))

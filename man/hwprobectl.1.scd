@@ -79,7 +79,7 @@ hide.
 	at least 1 s. With 0 it looks once, as *check* does.
 
 *doctor* [_CHECK_...]
-	Try the software stack: CUDA, torch, MPI and our own setup. See
+	Check the machine's set-up and our own, and try CUDA, torch and MPI. See
 	*hwprobectl-doctor*(1).
 
 ## Can I trust it?

@@ -2,6 +2,7 @@
 
 #include <fnmatch.h>
 
+#include "cli/diagnose/acs.h"
 #include "device/ports.h"
 #include "device/scan.h"
 #include "model/metrics.h"
@@ -17,7 +18,7 @@
 static const struct file_rule {
     const char *path; /* pattern */
     const char *keep[8];
-    const char *keep_with[5]; /* lines that have one of these anywhere are kept too */
+    const char *keep_with[7]; /* lines that have one of these anywhere are kept too */
     const char *drop[3];
     const char *cut_at;     /* the rest of each line goes */
     const char *zero_after; /* the word after this is zeroed */
@@ -25,16 +26,21 @@ static const struct file_rule {
 } rules[] = {
     { "/proc/cmdline",
       { "amd_iommu=", "intel_iommu=", "iommu=", "nomodeset", "--" },
-      { "blacklist=", "modeset", ".force_probe=", ".force-probe=" },
+      { "blacklist=", "modeset", ".force_probe=", ".force-probe=", ".runpm=" },
       .words_are_lines = true },
     { "*/modprobe.d/*",
       { "blacklist", "alias" },
-      { "modeset=", "force_probe=", "/false", "/true" } },
+      { "modeset=", "force_probe=", "/false", "/true", "runpm=", "DynamicPowerManagement=" } },
     { "*/dkms.conf", { "BUILT_MODULE_NAME" } },
     { "/proc/cpuinfo", .drop = { "Serial", "serial" }, .zero_after = "identification = " },
     { "/proc/version", .cut_at = " (" },
     { "/proc/driver/nvidia/version", { "NVRM" }, .cut_at = " (" },
-    { "/proc/driver/nvidia/params", { "PreserveVideoMemoryAllocations" } },
+    { "/proc/driver/nvidia/params",
+      { "PreserveVideoMemoryAllocations", "DynamicPowerManagement:" } },
+    { "/proc/self/limits", { "Max locked memory", "Max stack size" } },
+    { "/proc/self/status", { "CapEff" } },
+    { "/proc/self/mounts", { "shm /dev/shm " }, { " /dev/shm " } },
+    { "/proc/self/uid_map", { "0 0 4294967295" }, { " 4294967295" } },
     { "/proc/driver/nvidia/gpus/*/information",
       { "Model", "Bus ", "Device Minor", "GPU Excluded", "GPU Firmware", "Video BIOS" } },
     { "/sys/class/kfd/*/properties", .drop = { "unique_id", "hive_id" } },
@@ -147,10 +153,26 @@ static size_t scrub_vpd(char *data, size_t size)
     return size;
 }
 
+/* Of a port's extended capabilities, only ACS is kept: another holds its serial number. */
+static void scrub_config(unsigned char *config, size_t size)
+{
+    unsigned char acs[ACS_SIZE] = { 0 };
+    size_t at = acs_find(config, size);
+
+    if (size < EXTENDED_START + ACS_SIZE)
+        return;
+    if (at)
+        memcpy(acs, config + at, ACS_SIZE);
+    memset(config + EXTENDED_START, 0, size - EXTENDED_START);
+    memcpy(config + EXTENDED_START, acs, ACS_SIZE);
+}
+
 size_t scrub_file(const char *path, char *data, size_t size)
 {
     if (endswith(path, "/vpd"))
         return scrub_vpd(data, size);
+    if (endswith(path, "/config"))
+        scrub_config((unsigned char *)data, size);
     FOREACH (rule, rules)
         if (fnmatch(rule->path, path, 0) == 0)
             size = apply(rule, data);

@@ -1,6 +1,6 @@
 #include <sys/utsname.h>
 
-#include "cli/cli.h"
+#include "cli/diagnose/doctor.h"
 #include "cli/snapshot/own_monitor.h"
 #include "cli/snapshot/scrub.h"
 #include "cli/snapshot/store.h"
@@ -113,6 +113,7 @@ static int take_snapshot(struct cli *cli, const char *target)
     struct root *root = own.monitor->root;
 
     r = advice_read_machine(root, cli_option(cli, "root"), profile);
+    r = r ?: doctor_read_machine(root, profile);
     r = r ?: capture_finish(&capture, root_is_live(root) ? "" : cli_option(cli, "root"), &tree);
     r = r ?: add_answers(&tree, own.monitor, profile);
     r = r ?: add_log(&tree, own.monitor);

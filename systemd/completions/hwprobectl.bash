@@ -60,7 +60,8 @@ _hwprobectl_argument() {
     *:accelerators | *:readings | *:ps | *:top | *:run | *:env) _hwprobectl_words "$(_hwprobectl_selector_terms)" ;;
     *:check | *:wait) _hwprobectl_words "$(_hwprobectl_terms)" ;;
     1:advise) _hwprobectl_words device device_id device_ids fit api backend torch_wheel cuda_max env hint dtype threads cpus memory_bytes memory_free_bytes ram_bytes ;;
-    *:doctor) _hwprobectl_words daemon config gates access cuda torch openshmem mpi cdi ;;
+    *:doctor) _hwprobectl_words sleep iommu acs gpudirect limits settings peers \
+        daemon config gates access cuda torch openshmem mpi cdi ;;
     1:export) _hwprobectl_words env nfd prometheus ansible vllm-omni cdi gres ;;
     1:tuner) _hwprobectl_words check explain env ;;
     1:record | 1:inhibit) _hwprobectl_paths -c ;;

@@ -10,7 +10,8 @@ static void install(void)
 TEST(everything_lands_under_destdir)
 {
     static const char *const files[] = {
-        "etc/hwprobe/hwprobe.conf",
+        "etc/hwprobe/hwprobe.conf.d",
+        "usr/share/doc/hwprobe/examples/hwprobe.conf",
         "usr/bin/hwprobectl",
         "usr/sbin/hwprobed",
         "usr/libexec/hwprobe/hwprobe-worker",

@@ -382,6 +382,31 @@ TEST(advice_fails_nothing_and_a_snapshot_runs_no_program)
     assert_contains(must("hwprobectl --root m doctor"), "1 warn, 0 fail");
 }
 
+TEST(a_snapshot_replays_the_advice_and_names_nobody)
+{
+    gpus(2, "NVIDIA L40S");
+    nic(NIC, "mlx5_0");
+    put_acs(plug(FIRST, SWITCH "/0000:02:00.0"), 0x1d);
+    plug(SECOND, SWITCH "/0000:02:01.0");
+    must("printf secret | dd of=" SWITCH "/0000:02:00.0/config bs=1 seek=260 conv=notrunc");
+    put_in(PCI FIRST, "iommu_group/type", "DMA");
+    put("m/proc/driver/nvidia/version",
+        "NVRM version: NVIDIA UNIX x86_64 Kernel Module  550.90.07\n");
+    put_limits("unlimited", "65536");
+    put("m/proc/self/status", "Name:\tsecret\nCapEff:\t4000\n");
+    put("m/proc/self/uid_map", "0 secret 1\n");
+    put("m/proc/self/mounts",
+        "a /home/secret nfs rw 0 0\ntmpfs /dev/shm tmpfs rw,size=65536k 0 0\n");
+    put_in(PCI NIC, "current_link_speed", "8.0 GT/s PCIe");
+    put_in(PCI NIC, "current_link_width", "8");
+    put("m/sys/class/infiniband/mlx5_0/sys_image_guid", "secret\n");
+
+    const char *advice = must("hwprobectl --root m doctor");
+    assert_contains(advice, "7 warn");
+    ck_assert_str_eq(must("hwprobectl --root m snapshot s && hwprobectl --root s doctor"), advice);
+    ck_assert_str_eq(must("grep -ral secret s || true"), "");
+}
+
 TEST(no_shipped_snapshot_raises_an_alarm)
 {
     assert_lacks(

@@ -124,6 +124,10 @@ TEST(nvidias_option_is_traced_to_its_file)
     put("m/proc/driver/nvidia/params", "DynamicPowerManagement: 0\n");
     put("m/etc/modprobe.d/nv.conf", "options nvidia NVreg_DynamicPowerManagement=0x00\n");
     assert_cause("Disabled", "/etc/modprobe.d/nv.conf");
+
+    hold(4242, "secret", "/dev/nvidia0");
+    must("hwprobectl --root m snapshot s && rm -r m && mv s m && ! grep -r secret m");
+    assert_cause("Disabled", "/etc/modprobe.d/nv.conf");
 }
 
 TEST(a_radeon_has_runpm_and_its_own_nodes)
