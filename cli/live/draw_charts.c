@@ -22,7 +22,7 @@ static void draw_three(const struct board *board, size_t index, struct area area
     area.columns /= CHARTS;
     draw_chart(area, TEXT("%s load", label), history->load, INK_GOOD);
     area.column += area.columns;
-    draw_chart(area, TEXT("%s memory", label), history->memory, INK_PLAIN);
+    draw_chart(area, TEXT("%s memory", label), history->memory, INK_DIM);
     area.column += area.columns;
     draw_chart(area,
                TEXT("%s power%s", label,

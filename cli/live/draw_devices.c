@@ -6,7 +6,7 @@
 #include "model/metrics.h"
 
 enum { HIGH_PERCENT = 70, FULL_PERCENT = 90 };
-enum { MEMORY_WIDTH = 16, WHO_WIDTH = 14, DETAILS_WIDTH = 46, DETAILS_FROM = 140 };
+enum { MEMORY_WIDTH = 16, WHO_WIDTH = 14, DETAILS_WIDTH = 49, DETAILS_FROM = 140 };
 
 struct device_columns {
     int label, name, bar, who;
@@ -40,12 +40,21 @@ static bool is_free(const struct offer *offer)
            !accelerator_is_silent(offer->device, offer->reading);
 }
 
+/* The first waiter that could use it, or NULL. */
+static json_object *find_waiter(const struct board *board, const struct offer *offer)
+{
+    DOC_FOREACH (job, board->jobs)
+        if (streq(job_state(job), "waiting") && doc_lists(job, "devices", record_id(offer->device)))
+            return job;
+    return NULL;
+}
+
 size_t count_free_devices(const struct board *board)
 {
     size_t count = 0;
 
     OFFER_FOREACH (offer, &board->offers)
-        count += is_free(offer);
+        count += is_free(offer) && !find_waiter(board, offer);
     return count;
 }
 
@@ -86,14 +95,20 @@ static void put_who(struct pen *pen, int width, const struct board *board,
         pen_put(pen, width, INK_BAD, "failed");
     } else if (occupancy_is_taken(&offer->occupancy)) {
         const char *users = PHRASE(name_users, board, offer);
+        bool is_unused =
+            !offer->occupancy.has_outsider && !doc_length(doc_get(offer->reading, "processes"));
 
         pen_put(pen, width, INK_BOLD,
-                *users                        ? users
+                *users                        ? TEXT("%s%s", users, is_unused ? " (claim)" : "")
                 : offer->occupancy.is_claimed ? "claimed"
                                               : "in use");
     } else if (!is_free(offer)) {
         pen_put(pen, width, INK_BAD,
                 *state && accelerator_is_usable(device) ? state : phrase_verdict(device));
+    } else if (find_waiter(board, offer)) {
+        const char *user = doc_string(find_waiter(board, offer), "user");
+
+        pen_put(pen, width, INK_WARNING, TEXT("kept for %s", *user ? user : "queue"));
     } else if (doc_is(device, "health", "degraded")) {
         pen_put(pen, width, INK_WARNING, "free, degraded");
     } else {
@@ -105,7 +120,7 @@ static void put_gauge(struct pen *pen, int bar, int percent, enum ink ink, int w
                       const char *value)
 {
     if (*value && percent != UNKNOWN_PERCENT)
-        graph_bar((struct area){ pen->row, pen->column, 1, bar }, percent, ink);
+        graph_bar((struct area){ pen->row, pen->column, 1, bar - 1 }, percent, ink);
     pen->column += bar;
     pen_put(pen, -width, *value ? INK_PLAIN : INK_DIM, *value ? value : "-");
 }
@@ -144,9 +159,9 @@ static void put_values(struct pen *pen, const struct device_columns *layout, jso
     pen_put(pen, -8, INK_DIM, PHRASE(words_number, reading, "clock_mhz", "MHz"));
     pen_put(pen, -8, INK_DIM, PHRASE(words_number, reading, "mem_clock_mhz", "MHz"));
     pen_put(pen, -8, INK_DIM, PHRASE(words_fan, reading));
-    pen_put(pen, -5, INK_DIM,
+    pen_put(pen, -8, INK_DIM,
             doc_get(reading, "link_width")
-                ? TEXT("%" PRId64 "x%" PRId64, doc_int(reading, "link_gen"),
+                ? TEXT("Gen%" PRId64 " x%" PRId64, doc_int(reading, "link_gen"),
                        doc_int(reading, "link_width"))
                 : "");
     pen_put(pen, pen->end, INK_DIM,
@@ -214,7 +229,7 @@ static void draw_headings(const struct device_columns *layout, struct pen pen)
     pen_put(&pen, -layout->bar - 4, INK_DIM, "LOAD");
     pen_put(&pen, -layout->bar - MEMORY_WIDTH, INK_DIM, "MEMORY");
     pen_put(&pen, pen.end, INK_DIM,
-            layout->has_details ? "TEMP      POWER    CLOCK  MEM CLK      FAN  PCIE ADDRESS"
+            layout->has_details ? "TEMP      POWER    CLOCK  MEM CLK      FAN     PCIE ADDRESS"
                                 : "TEMP      POWER");
 }
 

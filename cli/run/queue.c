@@ -48,21 +48,19 @@ size_t queue_count_ahead(struct job *job)
     return count;
 }
 
-/* The earliest waiter of all is mostly ahead for every device, and then one look at it is enough.
- */
-bool queue_is_behind_on_all(struct job *job)
+int64_t queue_ahead_on_all(struct job *job)
 {
     int64_t ticket = lock_table_next(&job->table, MARK_WANTED, ANY_DEVICE, 0);
     struct entry first;
 
     if (!ticket || !is_earlier(job, ticket) || !waiter_read_if_running(&job->table, ticket, &first))
-        return false;
+        return 0;
     OFFER_FOREACH (offer, &job->offers)
         if (job_standing(job, offer) != STANDING_UNFIT &&
             (!could_use(&first, job, offer) ||
              !lock_table_has_mark(&job->table, MARK_WANTED, claim_name(offer->device), ticket)))
-            return false;
-    return true;
+            return 0;
+    return ticket;
 }
 
 uint64_t queue_most_ahead(const struct job *job)

@@ -6,8 +6,9 @@
 /* Whether a waiter that came earlier, and is running, could use the device. */
 bool queue_has_earlier(struct job *job, const struct offer *offer);
 
-/* A cheap test that this holds for every device that would do. False says nothing. */
-bool queue_is_behind_on_all(struct job *job);
+/* The ticket of the earliest waiter of all, if that one could use every device that would do; or 0.
+ */
+int64_t queue_ahead_on_all(struct job *job);
 
 /* How many came earlier, and wait for a device that would do for this job. */
 size_t queue_count_ahead(struct job *job);

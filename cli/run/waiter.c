@@ -14,12 +14,12 @@
 
 /* How often a waiter shows that it runs, and looks whether those ahead still do. */
 #define NEAR_TICK_USEC USEC_PER_SEC
-#define FAR_TICK_USEC (4 * USEC_PER_SEC)
-enum { NEAR_THE_FRONT = 8 };
+#define FAR_TICK_USEC (5 * USEC_PER_SEC)
+enum { NEAR_THE_FRONT = 4 };
 
 /* A look at the hardware costs most, and keeps a card awake. Those further back look less often. */
 #define LOOK_USEC USEC_PER_SEC
-enum { SELDOM = 10, MOST_BACKOFF = 60 };
+enum { SELDOM = 10, MOST_BACKOFF = 100 };
 
 /* One who could not start even with every device to itself holds none back. */
 static bool wants(const struct job *job, const struct offer *offer)
@@ -35,6 +35,8 @@ struct waiting {
     struct strv marked;       /* the names of the devices that it wants */
     size_t first_for;         /* how many of those nobody earlier could use */
     struct claims in_the_way; /* on those */
+    int64_t leader;           /* see queue_ahead_on_all() */
+    uint64_t depth;           /* 0 if it is first for a device; else no fewer than are ahead */
     bool is_retrying;
     bool needs_looks; /* only a look at the hardware can show that it may start */
 };
@@ -75,7 +77,9 @@ static bool find_place(struct waiting *waiting)
     waiting->first_for = 0;
     waiting->needs_looks = !waiting->marked.count;
     claims_clear(&waiting->in_the_way);
-    if (!waiting->marked.count || queue_is_behind_on_all(job))
+    waiting->depth = queue_most_ahead(job);
+    waiting->leader = waiting->marked.count ? queue_ahead_on_all(job) : 0;
+    if (!waiting->marked.count || waiting->leader)
         return before;
 
     OFFER_FOREACH (offer, &job->offers) {
@@ -90,6 +94,7 @@ static bool find_place(struct waiting *waiting)
         if (queue_has_earlier(job, offer))
             continue;
         waiting->first_for++;
+        waiting->depth = 0;
         waiting->needs_looks |= job_standing(job, offer) == STANDING_TAKEN &&
                                 !occupancy->is_claimed_whole &&
                                 (!occupancy->is_claimed || occupancy->has_outsider);
@@ -109,15 +114,17 @@ static bool a_claim_has_ended(const struct waiting *waiting)
     return false;
 }
 
-static uint64_t depth(const struct waiting *waiting)
+/* Each question to the table walks through all of its locks, so most ticks ask only this. */
+static bool leader_still_waits(const struct waiting *waiting)
 {
-    return waiting->first_for ? 0 : queue_most_ahead(waiting->job);
+    return waiting->leader &&
+           waiter_read_if_running(&waiting->job->table, waiting->leader, &(struct entry){ 0 });
 }
 
 static uint64_t next_look(const struct waiting *waiting)
 {
     const struct profile_watch *changes = &waiting->changes;
-    uint64_t place = MIN(depth(waiting) + 1, (uint64_t)MOST_BACKOFF);
+    uint64_t place = MIN(waiting->depth + 1, (uint64_t)MOST_BACKOFF);
     uint64_t pause = LOOK_USEC * (waiting->needs_looks ? 1 : SELDOM) *
                      MIN(place * place, (uint64_t)MOST_BACKOFF);
 
@@ -160,9 +167,10 @@ static int await_change(struct waiting *waiting, uint64_t deadline)
 
         if (was_rung || now >= tick) {
             lock_table_beat(&job->table, &job->waiter);
-            if ((was_rung || tick) && (find_place(waiting) || was_rung) && waiting->first_for)
+            if ((was_rung || (tick && !leader_still_waits(waiting))) &&
+                (find_place(waiting) || was_rung) && waiting->first_for)
                 return 1;
-            tick = now + (depth(waiting) < NEAR_THE_FRONT ? NEAR_TICK_USEC : FAR_TICK_USEC);
+            tick = now + (waiting->depth < NEAR_THE_FRONT ? NEAR_TICK_USEC : FAR_TICK_USEC);
         }
         if (now >= look || a_claim_has_ended(waiting))
             return 1;

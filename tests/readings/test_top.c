@@ -56,7 +56,7 @@ TEST(eight_cards_with_their_jobs_claims_and_queue_fit_80_by_24_and_q_quits)
     const char *screen = await_screen("", "q quit");
     assert_contains(screen, "8 accelerators, 1 free, 1 job waiting");
     assert_contains(
-        screen, "  0 RX 7900 XTX   free           ▏····  1% ▏····    953/24560MiB  61C   212/327W");
+        screen, "  0 RX 7900 XTX   free           ▏···   1% ▏···     953/24560MiB  61C   212/327W");
     assert_contains(screen, format("  1 RX 7900 XTX   %s ", must("id -un")));
     assert_contains(screen, "  2 RX 7900 XTX   in use ");
     assert_contains(screen, "  6 RX 7900 XTX   failed ");
@@ -69,6 +69,9 @@ TEST(eight_cards_with_their_jobs_claims_and_queue_fit_80_by_24_and_q_quits)
     assert_contains(screen, "vllm.service");
     assert_contains(screen, "(1024MiB)");
     assert_contains(screen, "2 of 4-5,7");
+
+    await_line(start("hwprobectl --root m run --wait --count 2 'index<2' -- train"), "waiting");
+    await_screen("", format("kept for %s", must("id -un")));
 
     press("'?'");
     await_screen("", "reverse the order");
@@ -153,7 +156,7 @@ TEST(no_color_and_a_plain_locale_are_honoured_and_ctrl_c_restores_the_terminal)
     const char *screen = await_screen("-e", "q quit");
     put("screen", screen);
     ck_assert_int_eq(run("grep -P '\\x1b\\[[0-9;]*3[0-7][;m]|[\\x80-\\xff]' screen").status, 1);
-    assert_contains(await_screen("", "###.."), "[2Jb");
+    assert_contains(await_screen("", "##.."), "[2Jb");
     must(TMUX "send-keys C-c");
     assert_contains(await_screen("", " echo"), "status 130");
 }
