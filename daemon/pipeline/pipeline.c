@@ -2,6 +2,7 @@
 
 #include "daemon/log.h"
 #include "monitor/views.h"
+#include <malloc.h>
 
 /* How long a change waits for samples, so that a device and its temperature are one change. */
 #define SAMPLE_WAIT_USEC (500 * USEC_PER_MSEC)
@@ -20,8 +21,8 @@ static void publish(struct pipeline *pipeline)
     if (r == 0) {
         cleanup(doc_freep) json_object *ended = health_updater_record(&pipeline->updater, NULL);
 
-        doc_replace(&pipeline->last_profile, json_object_get(publication.profile));
         r = publisher_publish(&pipeline->publisher, &publication, ended);
+        doc_replace(&pipeline->last_profile, json_object_get(pipeline->publisher.current.profile));
     }
     if (r < 0)
         log_line(LOG_ERR, "Cannot publish the profile: %s", strerror(-r));
@@ -37,6 +38,11 @@ static void publish_change(struct pipeline *pipeline)
     publish(pipeline);
     if (generation != pipeline->publisher.generation)
         health_updater_save(&pipeline->updater);
+#ifdef __GLIBC__
+    /* A scan's messages take as much memory as all that is kept. */
+    if (pipeline->has_scanned)
+        malloc_trim(0);
+#endif
     pipeline->changed_usec = 0;
     pipeline->has_scanned = false;
 }

@@ -7,6 +7,7 @@
 #include "daemon/pipeline/runtime.h"
 #include "model/changes.h"
 #include "model/health.h"
+#include "model/profile.h"
 #include "monitor/views.h"
 
 enum { KEPT_EVENTS = 1024 };
@@ -73,12 +74,18 @@ int publisher_publish(struct publisher *publisher, struct publication *publicati
     cleanup(publication_clear) struct publication before = publisher->current;
     const char *folder = publisher->machine->options.runtime_folder;
     const struct sensor *worst = view_worst_sensor(publisher->machine->monitor);
-    json_object *profile = publication->profile;
     bool changed = differs(&before, publication);
     int r = 0;
 
     publisher->current = *publication;
     *publication = (struct publication){ 0 };
+    if (!changed) {
+        profile_keep_if_same(&publisher->current.profile, before.profile);
+        doc_replace(&publisher->current.stable, json_object_get(before.stable));
+        doc_replace(&publisher->current.known_tags, json_object_get(before.known_tags));
+    }
+
+    json_object *profile = publisher->current.profile;
 
     /* The files are in place before anyone hears of the change. */
     if (changed || publisher->files_stale || !runtime_is_whole(folder, profile))

@@ -128,6 +128,26 @@ json_object *doc_copy(json_object *doc)
     return json_object_deep_copy(doc, &copy, NULL) < 0 ? NULL : copy;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the document, which doc_parse bounds
+json_object *doc_copy_records(json_object *doc)
+{
+    bool is_record = json_object_is_type(doc, json_type_object);
+    int r = 0;
+
+    if (!is_record && !json_object_is_type(doc_at(doc, 0), json_type_object))
+        return json_object_get(doc);
+
+    cleanup(doc_freep) json_object *copy =
+        is_record ? json_object_new_object() : json_object_new_array();
+    DOC_FOREACH (item, doc)
+        keep_error(&r, doc_append(copy, doc_copy_records(item)));
+    if (is_record) {
+        json_object_object_foreach (doc, key, value)
+            keep_error(&r, doc_set(copy, key, doc_copy_records(value)));
+    }
+    return r < 0 ? NULL : steal(copy);
+}
+
 int doc_set(json_object *doc, const char *key, json_object *value)
 {
     if (doc && value && json_object_object_add(doc, key, value) == 0)
@@ -230,6 +250,14 @@ const char *doc_format(json_object *doc)
     return json_object_to_json_string_ext(doc, JSON_C_TO_STRING_NOSLASHESCAPE);
 }
 
+/* Through a copy, since json-c keeps the text with the value for as long as that lives. */
+static void print_plain(FILE *out, json_object *value)
+{
+    cleanup(doc_freep) json_object *copy = value ? doc_copy(value) : NULL;
+
+    fputs(doc_format(copy ?: value) ?: "null", out);
+}
+
 static void print_pretty(FILE *out, json_object *value, int indent);
 
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than the document, which LIMIT_DEPTH bounds
@@ -276,7 +304,7 @@ static void print_pretty(FILE *out, json_object *value, int indent)
     else if (json_object_is_type(value, json_type_int))
         fprintf(out, "%lld", (long long)json_object_get_int64(value));
     else
-        fputs(doc_format(value) ?: "null", out);
+        print_plain(out, value);
 }
 
 char *doc_format_pretty(json_object *doc)

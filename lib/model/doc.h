@@ -65,6 +65,9 @@ json_object *doc_new_strings(const struct strv *list);
 json_object *doc_new_words(const char *words);
 json_object *doc_new_cpuset(const struct cpuset *set);
 json_object *doc_copy(json_object *doc);
+/* Shares all but the objects and the lists of them, to save memory. Both must stay in one thread.
+ */
+json_object *doc_copy_records(json_object *doc);
 
 int doc_set(json_object *doc, const char *key, json_object *value);
 int doc_set_string(json_object *doc, const char *key, const char *value);

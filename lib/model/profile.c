@@ -302,7 +302,7 @@ static void drop_volatile(const struct key *table, json_object *record)
 
 json_object *profile_without_volatile(json_object *profile)
 {
-    json_object *copy = doc_copy(profile);
+    json_object *copy = doc_copy_records(profile);
 
     if (!copy)
         return NULL;
@@ -310,6 +310,15 @@ json_object *profile_without_volatile(json_object *profile)
     DOC_FOREACH (accelerator, profile_devices(copy))
         drop_volatile(accelerator_keys, accelerator);
     return copy;
+}
+
+void profile_keep_if_same(json_object **profile, json_object *old)
+{
+    int64_t available = doc_int(*profile, "ram_available_bytes");
+
+    if (old && *profile && doc_set_int(old, "ram_available_bytes", available) == 0 &&
+        json_object_equal(old, *profile))
+        doc_replace(profile, json_object_get(old));
 }
 
 json_object *profile_find_device(json_object *profile, const char *id)

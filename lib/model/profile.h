@@ -27,3 +27,9 @@ json_object *profile_without_volatile(json_object *profile);
 
 /* The accelerator with this id in a complete profile, whose list is sorted; or NULL. */
 json_object *profile_find_device(json_object *profile, const char *id);
+
+/*
+ * Gives `old` the free memory of *profile, and puts it in that one's place if nothing else differs.
+ * A new one lies scattered among what its scan has freed, and would keep those pages in use.
+ */
+void profile_keep_if_same(json_object **profile, json_object *old);

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <sys/socket.h>
 
-enum { LIMIT_MESSAGE = 64 * MIB, CHUNK = 64 * KIB };
+enum { LIMIT_MESSAGE = 64 * MIB, CHUNK = 16 * KIB };
 
 static void buffer_clear(struct channel_buffer *buffer)
 {

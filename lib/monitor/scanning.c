@@ -19,6 +19,8 @@ static void end(struct monitor *monitor, int r)
         if (!monitor->devices.items[i]->kind[0])
             device_list_remove(monitor, i);
 
+    if (r == 0 && monitor->polls)
+        profile_keep_if_same(&monitor->next_profile, monitor->profile);
     if (r == 0)
         doc_replace(&monitor->profile, json_object_get(monitor->next_profile));
     doc_replace(&monitor->next_profile, NULL);

@@ -123,7 +123,8 @@ static int apply_limits(const struct monitor *monitor, json_object *profile)
 
 int view_profile(struct monitor *monitor, json_object **ret_profile)
 {
-    cleanup(doc_freep) json_object *profile = doc_copy(monitor->profile);
+    cleanup(doc_freep) json_object *profile =
+        (monitor->polls ? doc_copy_records : doc_copy)(monitor->profile);
     const struct config *config = monitor->config;
 
     if (!profile)

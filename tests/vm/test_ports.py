@@ -28,9 +28,12 @@ class Ports(Case):
         self.wait("! hwprobectl health")
         self.assertEqual(self.findings(), [("port_down", "rdma-rxe0")])
 
-        self.sh("ip link set fabric0 up")
+        self.sh("hwprobectl inhibit -- ip link set fabric0 up")
         self.await_state(GATE, "active")
         self.assertEqual(self.findings(), [])
+        fault, = json.loads(self.sh("hwprobectl --json history rdma-rxe0"))
+        self.assertEqual((fault["code"], fault["cleared_by"]), ("port_down", "gone"))
+
         # The kernel warns at each query of such a port, so a poll must not make one.
         warnings = self.sh("dmesg | grep -c 'speed is unknown'")
         self.sh(f"busctl call {OBJECT} Rescan")
