@@ -82,7 +82,7 @@ void port_health_check(struct device_health *health, const struct device *nic,
 
     if (!nic->for_jobs)
         memset(health->ports, 0, sizeof health->ports);
-    else if (is_read && !states_are_known(nic))
+    else if (!seen->began.steady_usec || (is_read && !states_are_known(nic)))
         return;
     for (size_t i = 0; nic->for_jobs && i < MOST_PORTS; i++)
         judge_port(&health->ports[i], is_read ? doc_at(nic->kernel.ports, i) : NULL, i, &tally);

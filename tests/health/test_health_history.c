@@ -64,10 +64,12 @@ TEST(a_card_that_was_replaced_takes_its_faults_along)
 
 static void put_ended(const char *code, int count, int seconds)
 {
-    must("mkdir -p state && for i in $(seq %d); do echo '{\"code\": \"%s\", \"subject\": "
-         "\"pci-" NVIDIA "\", \"since_usec\": %d000000, \"cleared_usec\": %d500000, "
-                         "\"cleared_by\": \"boot\"}'; done >>state/history.jsonl",
-         count, code, seconds, seconds);
+    const char *line =
+        format("{code: \"%s\", subject: \"pci-%s\", since_usec: %d000000}", code, NVIDIA, seconds);
+
+    must("mkdir -p state && jq -nc 'range(%d) | %s | .cleared_usec = .since_usec + 1' "
+         ">>state/history.jsonl",
+         count, line);
 }
 
 TEST(it_is_chosen_by_time_and_device_and_a_damaged_line_costs_only_itself)
