@@ -15,7 +15,7 @@ static const char *reset_hint(const struct device *device, char buffer[TEXT_SIZE
     return text_format(
         buffer, TEXT_SIZE, "Reboot, or stop all that uses it and run: %s",
         device->driver->reset_command
-            ? TEXT("sudo %s %s", device->driver->reset_command, bus_id)
+            ? TEXT("sudo hwprobectl inhibit -- %s %s", device->driver->reset_command, bus_id)
             : TEXT("sudo tee /sys/bus/pci/drivers/%s/{unbind,bind} <<<%s", driver, bus_id));
 }
 

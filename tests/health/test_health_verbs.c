@@ -22,7 +22,8 @@ TEST(each_monitor_gets_its_own_statuses_and_one_line_first)
     expect(ASK "health", 1,
            "DEGRADED: pci-" NVIDIA " engine_timeout (reset) | ok=0 degraded=1 failed=0");
     expect(ASK "health --format npd", 1, "degraded: pci-" NVIDIA " engine_timeout (reset)");
-    assert_contains(run(ASK "health").out, "sudo nvidia-smi --gpu-reset -i " NVIDIA);
+    assert_contains(run(ASK "health").out,
+                    "sudo hwprobectl inhibit -- nvidia-smi --gpu-reset -i " NVIDIA);
 
     kernel_says(XID(79));
     ck_assert_int_eq(run(ASK "health").status, 2);
