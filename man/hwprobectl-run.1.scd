@@ -73,7 +73,7 @@ search, and may miss the best.
 Waiters are served in order of arrival, and hold nothing meanwhile. A later job,
 waiting or not, goes first only with devices that no earlier one could use. A
 stopped waiter keeps its place and holds nobody up; one that is frozen, or stopped in
-another container, is passed over after 15 s. *hwprobectl-ps*(1) shows the queue.
+another container, is passed over after 20 s. *hwprobectl-ps*(1) shows the queue.
 
 A *run* inside another sees only devices that are claimed already, and fails, even
 with *--wait*.

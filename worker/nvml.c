@@ -206,7 +206,7 @@ static void read_limits_from_margins(struct query *query, void *gpu)
 
 static int read_facts(struct query *query, void *gpu)
 {
-    char name[128] = "", version[96] = "", uuid[97] = "";
+    char name[128] = "", version[96] = "", uuid[97] = "", serial[64] = "";
     struct nvml_memory memory = { 0 };
     int major = 0, minor = 0;
 
@@ -216,6 +216,8 @@ static int read_facts(struct query *query, void *gpu)
         sample_set_text(&query->sample, METRIC_DRIVER_VERSION, version);
     if (NVML(DeviceGetUUID, gpu, uuid, sizeof uuid - 1) == SUCCESS)
         sample_set_text(&query->sample, METRIC_UUID, uuid);
+    if (NVML(DeviceGetSerial, gpu, serial, sizeof serial - 1) == SUCCESS)
+        sample_set_text(&query->sample, METRIC_SERIAL, serial);
     if (NVML(DeviceGetCudaComputeCapability, gpu, &major, &minor) == SUCCESS && minor >= 0 &&
         minor <= 9)
         sample_set(&query->sample, METRIC_CAPABILITY, major * 10LL + minor);

@@ -153,6 +153,7 @@ struct health_fabric_v3 {
     X(DeviceGetNumGpuCores, void *, unsigned *) \
     X(DeviceGetCudaComputeCapability, void *, int *, int *) \
     X(DeviceGetNvLinkRemotePciInfo_v2, void *, unsigned, void *) \
+    X(DeviceGetSerial, void *, char *, unsigned) \
     X(DeviceGetP2PStatus, void *, void *, unsigned, unsigned *) \
     X(DeviceGetMigMode, void *, unsigned *, unsigned *) \
     X(DeviceGetMaxMigDeviceCount, void *, unsigned *) \

@@ -10,11 +10,11 @@
 
 /* How often one who is first for a device looks whether its claims have ended, in case no bell
  * rings. */
-#define CLAIM_POLL_USEC (60 * USEC_PER_MSEC)
+#define CLAIM_POLL_USEC (80 * USEC_PER_MSEC)
 
 /* How often a waiter shows that it runs, and looks whether those ahead still do. */
 #define NEAR_TICK_USEC USEC_PER_SEC
-#define FAR_TICK_USEC (5 * USEC_PER_SEC)
+#define FAR_TICK_USEC (8 * USEC_PER_SEC)
 enum { NEAR_THE_FRONT = 4 };
 
 /* A look at the hardware costs most, and keeps a card awake. Those further back look less often. */

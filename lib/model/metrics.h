@@ -72,6 +72,7 @@ enum { GROUP_COUNT = 5 };
     X(STATUS, "status", GROUP_ALL, FORM_LEVEL, 0, 999) \
     X(NAME, "name", GROUP_FACTS, FORM_TEXT) \
     X(UUID, "uuid", GROUP_FACTS, FORM_TEXT) \
+    X(SERIAL, "serial", GROUP_FACTS, FORM_TEXT) \
     X(DRIVER_VERSION, "driver_version", GROUP_FACTS, FORM_TEXT) \
     X(RUNTIME_VERSION, "runtime_version", GROUP_FACTS, FORM_TEXT) \
     X(PEERS, "peers", GROUP_FACTS, FORM_LIST) \

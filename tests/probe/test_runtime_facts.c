@@ -136,3 +136,14 @@ TEST(what_makes_a_node_odd_is_in_its_profile)
     assert_jq(json, "[.n_dimms, .bios_version, .kernel_version]", "[3,\"2.4.1\",\"6.12.0\"]");
     assert_devices(json, ".firmware, .power_cap_mw", "96.00.74.00.01|350000\n113-D7020100-102|-");
 }
+
+TEST(a_finding_has_nvmls_serial_number_and_a_snapshot_has_not)
+{
+    machine_base();
+    put_in(machine_nvidia_card("0000:01:00.0", 0), "aer_dev_fatal", "TOTAL_ERR_FATAL 1");
+    put_in(nvml_gpu(0, "0000:01:00.0"), "serial", "1654922006536");
+    assert_jq(must(LIVE WITH_NVML "hwprobectl --local profile"),
+              ".accelerators[0].findings[0].serial", "1654922006536");
+    must(LIVE WITH_NVML "hwprobectl snapshot copy");
+    ck_assert_str_eq(run("grep -rl 1654922006536 copy").out, "");
+}

@@ -201,6 +201,11 @@ int nvmlDeviceGetUUID(intptr_t gpu, char *uuid, unsigned size)
     return get_text(gpu, "uuid", uuid, size);
 }
 
+int nvmlDeviceGetSerial(intptr_t gpu, char *serial, unsigned size)
+{
+    return get_text(gpu, "serial", serial, size);
+}
+
 int nvmlDeviceGetIndex(intptr_t gpu, unsigned *index)
 {
     *index = (unsigned)gpu - 1;

@@ -34,4 +34,4 @@ int claims_add_own(struct lock_table *table, const struct entry *entry, json_obj
 bool waiter_read_if_running(struct lock_table *table, int64_t ticket, struct entry *ret_waiter);
 
 /* A waiter that is frozen, or stopped where /proc does not show it, is passed over after this. */
-#define WAITER_SILENCE_USEC (15 * USEC_PER_SEC)
+#define WAITER_SILENCE_USEC (20 * USEC_PER_SEC)

@@ -119,6 +119,7 @@ static void take_identity(struct scan *scan, struct device *device, const struct
     int r = 0;
 
     TEXT_COPY(device->uuid, sample_text(facts, METRIC_UUID));
+    TEXT_COPY(device->serial, sample_text(facts, METRIC_SERIAL));
     if (text_has_word(nvml.modules, device->module))
         keep_error(&r, doc_set_int(device->extras, "index", index));
     /* Each is an address, or a record of that and the number of links. */
