@@ -2,39 +2,31 @@ hwprobectl-record(1)
 
 # NAME
 
-hwprobectl-record - run a command and write what the hardware did as a trace
+hwprobectl-record - run a command, say what it used, and trace the hardware
 
 # SYNOPSIS
 
-*hwprobectl record* *--output* _FILE_ [*--merge* _TRACE_]... [*--interval* _SEC_] *--* _COMMAND_...
+*hwprobectl record* [*--summary* _FILE_] [*--output* _TRACE_ [*--merge* _TRACE_]...] [*--interval* _SEC_] *--* _COMMAND_...
 
 # DESCRIPTION
 
-Runs _COMMAND_ and writes a trace in Chrome's JSON format, which Perfetto opens.
-It holds a slice for the command and for each process that it starts; counters
-for temperatures, CPU clocks, available memory, and each accelerator's load,
-memory, clock and power; a slice for each period in which a sensor is hot or a
-device is asleep; and an instant for each hardware event. Times are on CLOCK_MONOTONIC.
+Runs _COMMAND_, and then says on standard error what it used of each device, how
+hot they got, and which faults and resets arose meanwhile. If it failed, the
+last line says whether the hardware is the likely cause.
 
-At the end it says in one line, on standard error, how the run went:
-
-	hwprobectl: peak 87 °C on pci-0000:01:00.0; throttled 12 s of 90 s
-
-Time counts as throttled while a device reports thermal throttling, or any
-sensor is _hot_ or _critical_ as in *hwprobectl sensors*.
-
-Events come from *hwprobed*(8). Without it, *record* probes by itself. It never
-wakes a sleeping GPU.
-
-Processes are found by looking at _/proc_ every 10 to 250 ms, so one that lives
-for less may be missed. Their command lines are in the trace. Those that outlive
-the command are left running.
+Faults come from *hwprobed*(8), and from *record*'s own reads. It never wakes a
+sleeping GPU. Processes that outlive the command are left running.
 
 # OPTIONS
 
-*--output* _FILE_
-	The trace, which replaces _FILE_ once the command has started. It is
-	written during the run, and is valid JSON after each write.
+*--summary* _FILE_
+	Write the same as JSON, once the command has ended.
+
+*--output* _TRACE_
+	Write a trace in Chrome's JSON format, which Perfetto opens: the command's
+	processes, the readings and the events. It replaces the file once the
+	command has started, and is valid JSON after each write. Command lines are
+	masked as in *hwprobectl report*.
 
 *--merge* _TRACE_
 	After the command has ended, add the events of _TRACE_, moved to the same
@@ -49,6 +41,28 @@ the command are left running.
 
 *--local*, *--root* and *--config* are as in *hwprobectl*(1).
 
+# SUMMARY
+
+An object with _seconds_, _exit_status_, _devices_ and _findings_ (the codes that
+arose on the machine itself). After a failure, _hardware_at_fault_ is _yes_,
+_maybe_, _no_ or _unknown_. A device has, where known:
+
+*id*, *evidence*
+	The accelerator, and why it counts: a _process_ of the job was on it, it
+	was _given_ to the job, or its _totals_ rose.
+
+*peak_mem_bytes*
+	Of the job's processes; or else of its instances, or of the device.
+
+*mean_busy_percent*, *energy_mj*, *peak_temp_mc*
+	Of the whole device. *shared* is true if it had other processes too.
+
+*throttled_seconds*
+	By each cause that occurred; see *throttled* in *hwprobectl-readings*(1).
+
+*findings*
+	The codes that arose, or happened again.
+
 # SIGNALS
 
 SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1 and SIGUSR2 are passed to the command,
@@ -60,7 +74,7 @@ command ends. During a merge they stop the merge.
 That of the command, or 128 + _N_ if signal _N_ ended it. Otherwise:
 
 *1*
-	Recording could not begin, or the command succeeded but the trace could not
+	Recording could not begin, or the command succeeded but a file could not
 	be written in full.
 
 *2*
@@ -70,6 +84,10 @@ That of the command, or 128 + _N_ if signal _N_ ended it. Otherwise:
 	The command could not be run, or was not found.
 
 # EXAMPLES
+
+Take a card, and keep what the job used:
+
+	hwprobectl run cuda -- hwprobectl record --summary job.json -- python train.py
 
 Put Python's calls next to the temperatures:
 

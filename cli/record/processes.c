@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 
+#include "cli/diagnose/scrub.h"
 #include "util/file.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -11,6 +12,8 @@
 
 /* Pausing this many times as long as a scan took holds its cost to 2% of a CPU. */
 enum { PAUSE_PER_SCAN = 50 };
+
+enum { COMMAND_SIZE = 1024 };
 
 /* Counted as in proc(5). */
 enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_THREADS = 20, STAT_START = 22 };
@@ -65,10 +68,19 @@ static bool read_facts(pid_t pid, struct proc_stat *ret_facts)
     return true;
 }
 
-static void read_rank(struct process *process)
+static void add_given(struct processes *processes, const char *ids)
 {
-    static const char *const names[] = { "RANK=", "OMPI_COMM_WORLD_RANK=", "PMIX_RANK=",
-                                         "PMI_RANK=" };
+    cleanup(freep) char *copy = strdup(ids ?: "");
+
+    for (char *cursor = copy, *id; (id = strsep(&cursor, ","));)
+        if (*id && !strv_contains(&processes->given, id))
+            strv_add(&processes->given, id);
+}
+
+static void read_environment(struct processes *processes, struct process *process)
+{
+    static const char *const ranks[] = { "PMI_RANK=", "PMIX_RANK=", "OMPI_COMM_WORLD_RANK=",
+                                         "RANK=" };
     cleanup(closep) int fd = open(TEXT("/proc/%d/environ", process->pid), O_RDONLY | O_CLOEXEC);
     cleanup(freep) char *block = NULL;
     size_t size = 0;
@@ -76,25 +88,40 @@ static void read_rank(struct process *process)
 
     if (fd < 0 || file_read_fd(fd, LIMIT_FILE, &block, &size) < 0)
         return;
-    FOREACH (name, names)
+    for (const char *entry = block; entry < block + size; entry += strlen(entry) + 1)
+        if (startswith(entry, "HWPROBE_DEVICES="))
+            add_given(processes, strchr(entry, '=') + 1);
+    /* The last name that is set decides. */
+    FOREACH (name, ranks)
         for (const char *entry = block; entry < block + size; entry += strlen(entry) + 1)
-            if (parse_int(startswith(entry, *name) ?: "", &rank) == 0) {
+            if (parse_int(startswith(entry, *name) ?: "", &rank) == 0)
                 doc_set_int(process->args, "rank", rank);
-                return;
-            }
 }
 
-static void read_details(struct process *process)
+/*
+ * Takes arguments that each end in a NUL. Spaces within one are kept as tabs until the line has
+ * been scrubbed, so that a secret with a space in it is hidden whole.
+ */
+static void set_command(struct process *process, char *line, size_t size)
 {
-    char line[1024];
+    for (size_t i = 0; i < size; i++)
+        line[i] = (char)(line[i] == ' ' || line[i] == '\n' ? '\t' : line[i] ?: ' ');
+
+    /* Half of a secret would not be recognised. */
+    while (size == COMMAND_SIZE - 1 && line[0] && !strchr(" \t", line[strlen(line) - 1]))
+        line[strlen(line) - 1] = '\0';
+    doc_set(process->args, "command", json_object_new_string(text_trim(line)));
+}
+
+static void read_details(struct processes *processes, struct process *process)
+{
+    char line[COMMAND_SIZE];
     size_t size = read_start(TEXT("/proc/%d/cmdline", process->pid), line, sizeof line);
 
     if (!size)
         return;
-    for (size_t i = 0; i < size; i++)
-        line[i] = (char)(line[i] ?: ' ');
-    doc_set_string(process->args, "command", text_trim(line));
-    read_rank(process);
+    set_command(process, line, size);
+    read_environment(processes, process);
 }
 
 static struct process *find(const struct processes *processes, int64_t pid)
@@ -103,6 +130,11 @@ static struct process *find(const struct processes *processes, int64_t pid)
         if (processes->living[i].pid == pid)
             return &processes->living[i];
     return NULL;
+}
+
+bool processes_include(const struct processes *processes, int64_t pid)
+{
+    return find(processes, pid) || (pid && pid == processes->ended[pid % ENDED_SLOTS]);
 }
 
 static struct process *add(struct processes *processes, pid_t pid, const struct proc_stat *facts,
@@ -122,12 +154,15 @@ static void end(struct processes *processes, struct process *process, uint64_t u
 {
     struct track track = { process->pid, process->pid };
     const char *name = process->facts.name;
+    cleanup(doc_freep) json_object *args = processes->trace->path ? scrub(process->args) : NULL;
 
+    processes->ended[process->pid % ENDED_SLOTS] = process->pid;
     trace_label(processes->trace, track, "process_name",
                 doc_get(process->args, "rank")
                     ? TEXT("%s (rank %lld)", name, (long long)doc_int(process->args, "rank"))
                     : name);
-    trace_slice(processes->trace, track, "process", name, process->start_usec, usec, process->args);
+    if (args)
+        trace_slice(processes->trace, track, "process", name, process->start_usec, usec, args);
     json_object_put(process->args);
     *process = processes->living[--processes->n_living];
 }
@@ -228,7 +263,7 @@ static void update(struct processes *processes, struct process *process)
 
     /* An exec need not change the name, and mostly comes early: look again ever more rarely. */
     if (!(process->scans & (process->scans - 1)))
-        read_details(process);
+        read_details(processes, process);
     process->scans++;
     if (facts.has_ended && facts.parent != getpid())
         end(processes, process, now_usec(CLOCK_MONOTONIC));
@@ -251,24 +286,27 @@ void processes_prepare(struct processes *processes, struct trace *trace,
                        const struct monitor *monitor)
 {
     *processes = (struct processes){ trace, monitor, .listed = list_pids() };
+    add_given(processes, getenv("HWPROBE_DEVICES"));
 }
 
 void processes_add_command(struct processes *processes, const struct command *command,
                            const struct strv *words)
 {
     struct proc_stat facts = { .parent = getpid() };
-    char line[1024] = "";
+    char line[COMMAND_SIZE] = "";
+    size_t size = 0;
 
     read_facts(command->pid, &facts);
     TEXT_COPY(facts.name, basename(words->items[0]));
     STRV_FOREACH (word, words)
-        text_append(line, sizeof line, " ", word);
+        size = MIN(size + strlen(text_format(line + size, sizeof line - size, "%s", word)) + 1,
+                   sizeof line - 1);
     processes->command_usec = command->start_usec;
 
     /* It may be gone before the first look. */
     struct process *process = add(processes, command->pid, &facts, command->start_usec);
     if (process)
-        doc_set_string(process->args, "command", line);
+        set_command(process, line, size);
 }
 
 void processes_note_exit(struct processes *processes, pid_t pid, int wait_status, uint64_t usec)

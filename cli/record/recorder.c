@@ -13,6 +13,9 @@
 
 #define FIRST_AND_LAST_WAIT_USEC (5 * USEC_PER_SEC)
 
+/* The daemon publishes what the kernel has logged within 200 ms. */
+#define LOG_DELAY_USEC (300 * USEC_PER_MSEC)
+
 static void add_event(const struct recorder *recorder, json_object *event)
 {
     if (!doc_get(event, "monotonic_usec"))
@@ -98,8 +101,12 @@ static int add_sample(struct recorder *recorder)
     struct monitor *monitor = recorder->own.monitor;
     int r = recorder->is_scanning ? view_profile_alone(monitor, &profile)
                                   : view_profile(monitor, &profile);
+    hwprobe_record *daemons = NULL;
 
-    return r ?: add_changes(recorder, profile) ?: doc_set_int(sample, "monotonic_usec", (int64_t)now_usec(CLOCK_MONOTONIC))
+    if (r == 0 && recorder->is_scanning && recorder->has_daemon &&
+        hwprobe_get_profile(recorder->cli->context, &daemons) == 0)
+        r = doc_set(sample, "daemon_profile", record_doc(daemons));
+    return r ?: doc_set(sample, "profile", json_object_get(profile)) ?: add_changes(recorder, profile) ?: doc_set_int(sample, "monotonic_usec", (int64_t)now_usec(CLOCK_MONOTONIC))
         ?: probe_memory(monitor->root, sample) ?: doc_set(sample, "clocks", clocks_read(monitor->root, profile))
         ?: doc_set(sample, "sensors", list_sensors(recorder)) ?: doc_set(sample, "readings", view_readings(monitor, profile))
         ?: doc_append(recorder->queue, steal(sample));
@@ -142,7 +149,7 @@ static void advance(struct recorder *recorder)
          monitor_dispatch(monitor)) {
         if (recorder->phase == RECORDER_SCANS && monitor->has_scanned) {
             recorder->phase = RECORDER_READS;
-            monitor_request(monitor, NEED_LOAD | NEED_HOST_SENSORS);
+            monitor_request(monitor, NEED_LOAD | NEED_PROCESSES | NEED_HOST_SENSORS);
             continue;
         }
 
@@ -211,32 +218,26 @@ int recorder_start(struct recorder *recorder)
     return 0;
 }
 
-static void empty_queue(struct recorder *recorder, struct timeline *timeline)
-{
-    DOC_FOREACH (record, recorder->queue)
-        (doc_get(record, "type") ? timeline_add_event : timeline_add_sample)(timeline, record);
-    doc_replace(&recorder->queue, json_object_new_array());
-}
-
-void recorder_dispatch(struct recorder *recorder, struct timeline *timeline)
+void recorder_dispatch(struct recorder *recorder)
 {
     if (recorder->own.monitor)
         advance(recorder);
-    empty_queue(recorder, timeline);
 }
 
-void recorder_finish(struct recorder *recorder, struct timeline *timeline)
+bool recorder_finish(struct recorder *recorder, bool has_failed)
 {
     uint64_t deadline = now_usec(CLOCK_MONOTONIC) + FIRST_AND_LAST_WAIT_USEC;
 
     if (!recorder->own.monitor)
-        return;
+        return false;
+    if (has_failed && recorder->has_daemon && doc_length(profile_devices(recorder->profile)))
+        usleep(LOG_DELAY_USEC);
     if (recorder->phase != RECORDER_PAUSED)
         await_sample(recorder, deadline);
     recorder->scan_due_usec = recorder->sample_due_usec = 0;
     await_sample(recorder, deadline);
     take_daemon_events(recorder);
-    empty_queue(recorder, timeline);
+    return recorder->phase == RECORDER_PAUSED && recorder->profile;
 }
 
 void recorder_clear(struct recorder *recorder)

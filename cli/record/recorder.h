@@ -2,14 +2,14 @@
 
 #include <poll.h>
 
-#include "cli/record/timeline.h"
 #include "cli/snapshot/own_monitor.h"
 #include "device/dev_watch.h"
 
 /*
- * Samples the machine for a timeline, without waiting for it, so that a sensor that hangs delays no
- * signal and no exit. The timeline gets:
- *   samples   `monotonic_usec`, `sensors`, `readings`, `clocks` and `ram_available_bytes`
+ * Samples the machine without waiting for it, so that a sensor that hangs delays no
+ * signal and no exit. It queues:
+ *   samples   `monotonic_usec`, `sensors`, `readings`, `clocks`, `ram_available_bytes`,
+ *             `profile`, and after a scan `daemon_profile`
  *   events    as the daemon gives them, with `type` and `monotonic_usec`
  */
 
@@ -30,7 +30,7 @@ struct recorder {
     uint64_t sample_due_usec, scan_due_usec;
     json_object *profile; /* at the last sample */
     char worst[128];      /* the sensor that set its thermal state */
-    json_object *queue;   /* of samples and events for the timeline */
+    json_object *queue;   /* of samples and events, for the caller to empty */
     bool has_complained;
 };
 
@@ -39,8 +39,8 @@ int recorder_start(struct recorder *recorder);
 
 /* Fills in what to poll. Returns when to call recorder_dispatch() in any case. */
 uint64_t recorder_prepare(struct recorder *recorder, struct pollfd fds[RECORDER_FDS]);
-void recorder_dispatch(struct recorder *recorder, struct timeline *timeline);
+void recorder_dispatch(struct recorder *recorder);
 
-/* Takes a last sample, and gives that some time. */
-void recorder_finish(struct recorder *recorder, struct timeline *timeline);
+/* Takes a last sample, and gives that some time. False if it did not come. */
+bool recorder_finish(struct recorder *recorder, bool has_failed);
 void recorder_clear(struct recorder *recorder);

@@ -1,16 +1,15 @@
 #include "cli/record/timeline.h"
 
-#include "cli/phrases.h"
 #include "model/metrics.h"
 #include "model/thermal.h"
+#include "util/text.h"
 
 /* Above any real thread's id. */
 enum { FIRST_SENSOR_ROW = 1 << 22 };
 
-void timeline_start(struct timeline *timeline, struct trace *trace, const struct command *command)
+void timeline_start(struct timeline *timeline, struct trace *trace)
 {
-    *timeline =
-        (struct timeline){ trace, command, json_object_new_object(), json_object_new_object() };
+    *timeline = (struct timeline){ trace, json_object_new_object(), json_object_new_object() };
     trace_label(trace, (struct track){ getpid(), getpid() }, "process_name", "hardware");
 }
 
@@ -105,25 +104,6 @@ static void add_sensor(struct timeline *timeline, json_object *sensor, json_obje
         count(timeline, TEXT("%s power", device), "W", doc_int(sensor, "power_mw"));
     if (*period_name(sensor) && !doc_get(timeline->periods, id))
         add_row(timeline, id);
-
-    timeline->knows_heat |= !doc_is(sensor, "state", "unknown");
-    timeline->is_throttled |= is_hot(sensor);
-    if (temperature && (!timeline->peak_mc || temperature > timeline->peak_mc)) {
-        timeline->peak_mc = temperature;
-        TEXT_COPY(timeline->peak_source, device);
-    }
-}
-
-/* A sample holds until the next. Only the time while the command ran counts. */
-static void advance(struct timeline *timeline, uint64_t usec)
-{
-    uint64_t from = MAX(timeline->sample_usec, timeline->command->start_usec);
-    uint64_t to = MIN(usec, timeline->command->end_usec ?: UINT64_MAX);
-
-    if (timeline->is_throttled && to > from)
-        timeline->throttled_usec += to - from;
-    timeline->sample_usec = MAX(timeline->sample_usec, usec);
-    timeline->is_throttled = false;
 }
 
 /* A sensor that has gone ends its slice. */
@@ -137,7 +117,7 @@ static void change_periods(struct timeline *timeline, json_object *sensors)
 
 void timeline_add_sample(struct timeline *timeline, json_object *sample)
 {
-    advance(timeline, (uint64_t)doc_int(sample, "monotonic_usec"));
+    timeline->sample_usec = (uint64_t)doc_int(sample, "monotonic_usec");
     DOC_FOREACH (sensor, doc_get(sample, "sensors"))
         add_sensor(timeline, sensor, doc_get(sample, "readings"));
     DOC_FOREACH (reading, doc_get(sample, "readings"))
@@ -159,9 +139,9 @@ void timeline_add_event(struct timeline *timeline, json_object *event)
                   (uint64_t)doc_int(event, "monotonic_usec"), event);
 }
 
-void timeline_finish(struct timeline *timeline)
+void timeline_finish(struct timeline *timeline, uint64_t end_usec)
 {
-    advance(timeline, timeline->command->end_usec);
+    timeline->sample_usec = MAX(timeline->sample_usec, end_usec);
     change_periods(timeline, NULL);
     /* So that each line is drawn to the end. */
     if (timeline->counters) {
@@ -171,31 +151,4 @@ void timeline_finish(struct timeline *timeline)
     }
     doc_replace(&timeline->counters, NULL);
     doc_replace(&timeline->periods, NULL);
-}
-
-static char *phrase_seconds(char *buffer, uint64_t usec)
-{
-    double seconds = (double)usec / USEC_PER_SEC;
-
-    return text_format(buffer, TEXT_SIZE, "%.*f s",
-                       !usec || seconds >= 10 ? 0
-                       : seconds >= 0.1       ? 1
-                                              : 3,
-                       seconds);
-}
-
-char *timeline_summary(char *buffer, const struct timeline *timeline)
-{
-    const char *total =
-        PHRASE(phrase_seconds, timeline->command->end_usec - timeline->command->start_usec);
-
-    if (!timeline->knows_heat)
-        return text_format(buffer, TEXT_SIZE, "no temperature could be read; ran %s", total);
-    if (timeline->peak_mc)
-        text_format(buffer, TEXT_SIZE, "peak %.0f °C on %s", (double)timeline->peak_mc / 1000,
-                    timeline->peak_source);
-    text_append(
-        buffer, TEXT_SIZE, "; ",
-        TEXT("throttled %s of %s", PHRASE(phrase_seconds, timeline->throttled_usec), total));
-    return buffer;
 }

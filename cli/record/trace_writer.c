@@ -16,6 +16,11 @@ char *format_thousandths(char buffer[32], int64_t thousandths)
                        llabs(thousandths / 1000), llabs(thousandths % 1000));
 }
 
+json_object *new_thousandths(int64_t thousandths)
+{
+    return json_object_new_double_s((double)thousandths / 1000, FORMAT_THOUSANDTHS(thousandths));
+}
+
 /* Of several tries, the one that was interrupted least. */
 static int64_t measure_base_nsec(void)
 {
@@ -103,6 +108,8 @@ int trace_close(struct trace *trace)
 
 void trace_add_text(struct trace *trace, const char *text, size_t size)
 {
+    if (!trace->path)
+        return;
     if (!trace->failure && trace->n_pending + size > trace->room) {
         char *grown = realloc(trace->pending, trace->n_pending + size + FLUSH_SIZE);
 
@@ -171,10 +178,8 @@ void trace_counter(struct trace *trace, const char *name, const char *unit, uint
 {
     cleanup(doc_freep) json_object *event = new_event("C", name, own_track());
     cleanup(doc_freep) json_object *args = json_object_new_object();
-    json_object *value =
-        json_object_new_double_s((double)thousandths / 1000, FORMAT_THOUSANDTHS(thousandths));
 
-    int r = doc_set(args, unit, value);
+    int r = doc_set(args, unit, new_thousandths(thousandths));
     keep_error(&r, doc_set_int(event, "ts", (int64_t)usec));
     add_event(trace, event, args, r);
 }

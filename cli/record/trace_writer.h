@@ -11,7 +11,7 @@
 #include "model/doc.h"
 
 struct trace {
-    const char *path;
+    const char *path; /* NULL if no trace is wanted; all writes then do nothing */
     int fd;
     struct stat file;
     bool is_new;
@@ -53,3 +53,6 @@ void trace_slice(struct trace *trace, struct track track, const char *category, 
 /* "-1.500" */
 char *format_thousandths(char buffer[32], int64_t thousandths);
 #define FORMAT_THOUSANDTHS(thousandths) format_thousandths((char[32]){ 0 }, thousandths)
+
+/* A number that is written so. NULL without memory. */
+json_object *new_thousandths(int64_t thousandths);

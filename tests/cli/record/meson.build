@@ -1,1 +1,1 @@
-programs += ['cli/record/test_record', 'cli/record/test_merge']
+programs += ['cli/record/test_record', 'cli/record/test_receipt', 'cli/record/test_merge']

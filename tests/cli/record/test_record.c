@@ -54,7 +54,9 @@ TEST(a_command_that_cannot_run_leaves_the_old_trace)
 
 TEST(mistakes_are_refused_before_the_command_runs)
 {
-    assert_refused(run("hwprobectl record -- touch ran"), 2, "--output");
+    assert_refused(run("hwprobectl record --merge v.json -- touch ran"), 2, "--output");
+    assert_refused(run(RECORD "--summary ./t.json -- touch ran"), 2, "both --output and --summary");
+    assert_refused(run(RECORD "--summary no/s.json -- touch ran"), 1, "cannot write no/s.json");
     assert_refused(run(RECORD), 2, "usage");
     assert_refused(run(RECORD "--interval 0 -- touch ran"), 2, "--interval");
     assert_refused(run(RECORD "--profile p.json -- touch ran"), 2, "--profile");
