@@ -8,6 +8,7 @@ hwprobe-gate - start and stop systemd units as hardware comes and goes
 
 *hwprobe-gate@*_TAG_*.service*++
 *hwprobe-device@*_ID_*.service*++
+*hwprobe-working@*_ID_*.service*++
 *hwprobe-gates.service*
 
 # DESCRIPTION
@@ -35,13 +36,14 @@ A gate for a misspelt tag never opens; *hwprobectl doctor gates* finds those.
 # DEVICES
 
 *hwprobe-device@*_ID_*.service* is a gate that is active while the accelerator _ID_ is usable, that
-is, while there is the file _/run/hwprobe/devices/ID_. Once enabled, this template runs on each
+is, while there is the file _/run/hwprobe/devices/ID_. *hwprobe-working@*_ID_*.service* also closes
+while its health is _failed_. Once enabled, this template runs on each working
 device that matches the selector, with that device's variables:
 
 ```
 [Unit]
-BindsTo=hwprobe-device@%i.service
-After=hwprobe-device@%i.service
+BindsTo=hwprobe-working@%i.service
+After=hwprobe-working@%i.service
 StartLimitIntervalSec=0
 
 [Service]
@@ -50,8 +52,11 @@ EnvironmentFile=/run/hwprobe/devices/%i
 ExecStart=/usr/local/bin/serve
 
 [Install]
-WantedBy=hwprobe-device@.service
+WantedBy=hwprobe-working@.service
 ```
+
+A unit that *ExecCondition=* or a *Condition*...*=* line skipped is tried again when its device's facts
+or health change. One that ran and was stopped is not. To keep a skipped one from starting, mask it.
 
 # THE SERVICE BEHIND THEM
 

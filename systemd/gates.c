@@ -1,5 +1,5 @@
 /*
- * Keeps a unit active for each file in /run/hwprobe/tags and /run/hwprobe/devices.
+ * Keeps a unit active for each file in /run/hwprobe/tags, devices and working.
  *
  * Starting a unit that is active already starts everything that it wants once more. A path unit
  * does just that at each daemon-reload. This program compares the files with the manager's own
@@ -15,14 +15,19 @@
 #include "util/file.h"
 #include "util/text.h"
 
+/* For each usable device, a file that begins with when its facts or health last changed. */
+#define CHANGES_FOLDER "/run/hwprobe/changed"
+
 enum { EXIT_MISUSE = 2, RETRY_MSEC = 1000 };
 
 static const struct gate_template {
     const char *folder;
     const char *template;
+    bool is_for_devices;
 } families[] = {
     { "/run/hwprobe/tags", "hwprobe-gate" },
-    { "/run/hwprobe/devices", "hwprobe-device" },
+    { "/run/hwprobe/devices", "hwprobe-device", true },
+    { "/run/hwprobe/working", "hwprobe-working", true },
 };
 
 static int list_due(const struct gate_template *family, struct strv *units)
@@ -38,6 +43,19 @@ static int list_due(const struct gate_template *family, struct strv *units)
     return r;
 }
 
+static int retry_skipped(sd_bus *bus, const char *gate)
+{
+    const char *id = strchr(gate, '@') + 1;
+    const char *path = TEXT(CHANGES_FOLDER "/%.*s", (int)(strrchr(id, '.') - id), id);
+    cleanup(freep) char *text = NULL;
+    struct error unused;
+
+    if (file_read_text(path, LIMIT_FILE, &unused, &text) < 0)
+        return 0;
+    return manager_start_skipped(bus, gate, strtoull(text, NULL, 10));
+}
+
+/* These two return 1 if there is reason to look again soon. */
 static int align_family(sd_bus *bus, const struct gate_template *family)
 {
     cleanup(strv_clear) struct strv due = { 0 }, up = { 0 };
@@ -50,6 +68,9 @@ static int align_family(sd_bus *bus, const struct gate_template *family)
     STRV_FOREACH (unit, &due)
         if (!strv_contains(&up, unit))
             r = r ?: manager_start(bus, unit);
+    STRV_FOREACH (unit, &due)
+        if (r >= 0 && family->is_for_devices && strv_contains(&up, unit))
+            r = retry_skipped(bus, unit) ?: r;
     return r;
 }
 
@@ -61,8 +82,11 @@ static int align(const char *runtime_folder)
     int r = manager_connect(runtime_folder, &bus);
     if (r < 0)
         return r;
-    FOREACH (family, families)
-        keep_error(&r, align_family(bus, family));
+    FOREACH (family, families) {
+        int result = align_family(bus, family);
+
+        r = r < 0 ? r : result ?: r;
+    }
     return r;
 }
 
@@ -91,7 +115,7 @@ static int watch_folders(int inotify, const char *runtime_folder)
         r = negative_errno();
     FOREACH (family, families)
         keep_error(&r, watch_folder(inotify, family->folder));
-    return r;
+    return keep_error(&r, watch_folder(inotify, CHANGES_FOLDER));
 }
 
 static _Noreturn void follow(const char *runtime_folder)

@@ -8,6 +8,7 @@
 #define MANAGER SYSTEMD, "/org/freedesktop/systemd1", SYSTEMD ".Manager"
 #define UNITS "/org/freedesktop/systemd1/unit"
 #define UNIT SYSTEMD ".Unit"
+#define SERVICE SYSTEMD ".Service"
 
 /* As systemctl does, and not through a bus: many users have none, and the system's may restart. */
 int manager_connect(const char *runtime_folder, sd_bus **ret_bus)
@@ -73,45 +74,98 @@ int manager_stop(sd_bus *bus, const char *unit)
     return queue_job(bus, "StopUnit", unit);
 }
 
-static int get_time(sd_bus *bus, const char *unit, const char *property, uint64_t *ret_usec)
+/* `interface` is UNIT or SERVICE. */
+static int get_property(sd_bus *bus, const char *unit, const char *interface, const char *property,
+                        const char *type, sd_bus_message **ret_reply)
 {
     cleanup(freep) char *path = NULL;
 
     int r = sd_bus_path_encode(UNITS, unit, &path);
-    if (r < 0)
-        return r;
-    return sd_bus_get_property_trivial(bus, SYSTEMD, path, UNIT, property, NULL, 't', ret_usec);
+    if (r >= 0)
+        r = sd_bus_get_property(bus, SYSTEMD, path, interface, property, NULL, ret_reply, type);
+    return MIN(r, 0);
 }
 
-/* Active now, as the daemon is, or started since then, however it has ended. */
-static int has_run_since(sd_bus *bus, const char *unit, uint64_t since)
+static int get_number(sd_bus *bus, const char *unit, const char *property, const char *type,
+                      void *ret_number)
 {
-    uint64_t started, ended;
+    cleanup(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
 
-    int r = get_time(bus, unit, "InactiveExitTimestampMonotonic", &started);
-    if (r < 0 || (r = get_time(bus, unit, "InactiveEnterTimestampMonotonic", &ended)) < 0)
-        return r;
-    return started > ended || MAX(started, ended) >= since;
+    int r = get_property(bus, unit, UNIT, property, type, &reply)
+                ?: sd_bus_message_read(reply, type, ret_number);
+    return MIN(r, 0);
+}
+
+static int property_is(sd_bus *bus, const char *unit, const char *interface, const char *property,
+                       const char *wanted)
+{
+    cleanup(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+    const char *value = NULL;
+
+    int r = get_property(bus, unit, interface, property, "s", &reply)
+                ?: sd_bus_message_read(reply, "s", &value);
+    return r < 0 ? r : streq(value, wanted);
+}
+
+/* Returns the first failure of `visit`, or else the most that it returned. */
+static int visit_wanted(sd_bus *bus, const char *unit, uint64_t usec,
+                        int (*visit)(sd_bus *bus, const char *unit, uint64_t usec))
+{
+    cleanup(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
+    const char *wanted;
+    int most = 0;
+
+    int r = get_property(bus, unit, UNIT, "Wants", "as", &reply)
+                ?: sd_bus_message_enter_container(reply, 'a', "s");
+    while (r >= 0 && (r = sd_bus_message_read(reply, "s", &wanted)) > 0) {
+        r = visit(bus, wanted, usec);
+        most = MAX(most, r);
+    }
+    return r < 0 ? r : most;
+}
+
+/* It has run if it is active now, as the daemon is, or has started since, however it has ended. */
+static int start_unless_run_since(sd_bus *bus, const char *unit, uint64_t since)
+{
+    uint64_t started = 0, ended = 0;
+
+    int r = get_number(bus, unit, "InactiveExitTimestampMonotonic", "t", &started)
+                ?: get_number(bus, unit, "InactiveEnterTimestampMonotonic", "t", &ended);
+    return r < 0 || started > ended || MAX(started, ended) >= since ? r : manager_start(bus, unit);
 }
 
 int manager_start_newly_wanted(sd_bus *bus, const char *unit)
 {
-    cleanup(sd_bus_message_unrefp) sd_bus_message *reply = NULL;
-    cleanup(freep) char *path = NULL;
-    const char *wanted;
-    uint64_t since;
+    uint64_t since = 0;
 
-    int r = get_time(bus, unit, "ActiveEnterTimestampMonotonic", &since);
+    int r = get_number(bus, unit, "ActiveEnterTimestampMonotonic", "t", &since);
     /* One that has yet to start will bring them along. */
-    if (r < 0 || since == 0)
-        return MIN(r, 0);
-    if ((r = sd_bus_path_encode(UNITS, unit, &path)) < 0 ||
-        (r = sd_bus_get_property(bus, SYSTEMD, path, UNIT, "Wants", NULL, &reply, "as")) < 0 ||
-        (r = sd_bus_message_enter_container(reply, 'a', "s")) < 0)
+    return r < 0 || since == 0 ? r : visit_wanted(bus, unit, since, start_unless_run_since);
+}
+
+/* Each start tests the Condition...= lines, so their time is that of the last start. */
+static int start_if_skipped_before(sd_bus *bus, const char *unit, uint64_t usec)
+{
+    uint64_t tested = 0;
+    int held = false;
+
+    int r = get_number(bus, unit, "ConditionTimestampMonotonic", "t", &tested)
+                ?: get_number(bus, unit, "ConditionResult", "b", &held);
+    if (r < 0 || !tested || tested >= usec)
         return r;
-    while ((r = sd_bus_message_read(reply, "s", &wanted)) > 0)
-        if ((r = has_run_since(bus, wanted, since)) < 0 ||
-            (r == 0 && (r = manager_start(bus, wanted)) < 0))
-            break;
-    return r;
+    if (!held)
+        return manager_start(bus, unit);
+    if (!endswith(unit, ".service"))
+        return 0;
+
+    /* An ExecCondition= that runs now may have read the old facts. */
+    if ((r = property_is(bus, unit, UNIT, "SubState", "condition")) != 0 ||
+        (r = property_is(bus, unit, SERVICE, "Result", "exec-condition")) <= 0)
+        return r;
+    return manager_start(bus, unit);
+}
+
+int manager_start_skipped(sd_bus *bus, const char *unit, uint64_t usec)
+{
+    return visit_wanted(bus, unit, usec, start_if_skipped_before);
 }

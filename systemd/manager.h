@@ -20,3 +20,9 @@ int manager_stop(sd_bus *bus, const char *unit);
 
 /* Starts each unit that `unit` wants and that has not run since `unit` became active. */
 int manager_start_newly_wanted(sd_bus *bus, const char *unit);
+
+/*
+ * Starts each unit that `unit` wants and that its condition skipped in a start from before `usec`,
+ * which is on CLOCK_MONOTONIC. Returns 1 if such a start is still testing its condition.
+ */
+int manager_start_skipped(sd_bus *bus, const char *unit, uint64_t usec);

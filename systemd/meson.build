@@ -8,7 +8,8 @@ foreach unit : ['hwprobed.service', 'hwprobe-nvidia-nodes@.service']
 endforeach
 
 # Users' managers have these too. Only the system's can order them after the daemon, and confine them.
-gate_units = ['hwprobe-gates.service', 'hwprobe-gate@.service', 'hwprobe-device@.service']
+gate_units = ['hwprobe-gates.service', 'hwprobe-gate@.service', 'hwprobe-device@.service',
+  'hwprobe-working@.service']
 user_unit_dir = join_paths(prefix, 'lib', 'systemd', 'user')
 
 foreach unit : gate_units

@@ -1,5 +1,5 @@
 /* The helpers behind the units, by themselves. tests/vm has them under systemd. */
-#include "tests/support/harness.h"
+#include "tests/health/health.h"
 
 #define GATES "$BUILD/systemd/hwprobe-gates"
 #define NODES "$SOURCE/systemd/hwprobe-nvidia-nodes"
@@ -12,6 +12,26 @@ TEST(without_a_manager_following_goes_on_and_catching_up_fails)
     ck_assert_int_eq(finish(follower, SIGTERM), 128 + SIGTERM);
     assert_refused(run(GATES " catch-up $PWD hwprobe-gate@gpu.service"), 1, "cannot ask");
     assert_refused(run(GATES), 2, "Usage");
+}
+
+TEST(a_failed_card_loses_its_working_file_and_only_its_own_date_changes)
+{
+    one_nvidia_card();
+    machine_amd_card(AMD);
+    daemon_start(SERVE);
+    ck_assert_str_eq(must("ls run/working | xargs"), "pci-" NVIDIA " pci-" AMD);
+    must("cp -r run/changed before");
+
+    kernel_says(XID(13));
+    assert_rescanned("ok: program_error");
+    must("diff -r run/changed before && diff -r run/working run/devices");
+
+    kernel_says(XID(48));
+    assert_rescanned("failed: memory_uncorrected program_error");
+    ck_assert_str_eq(must("ls run/working"), "pci-" AMD);
+    ck_assert(exists("run/devices/pci-" NVIDIA));
+    must("cmp run/changed/pci-" AMD " before/pci-" AMD " && "
+         "[ $(head -1 run/changed/pci-" NVIDIA ") -gt $(head -1 before/pci-" NVIDIA ") ]");
 }
 
 TEST(nodes_are_left_alone_without_nvidia_modprobe)

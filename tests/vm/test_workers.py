@@ -15,7 +15,7 @@ class Workers(NvidiaCase):
     def test_each_matching_card_has_a_worker_of_its_own(self):
         small, first = self.add_card(0), self.add_card(1)
         self.wait(f"hwprobectl check 'has(id=pci-{first} mem>=8G)'")
-        self.await_state(f"hwprobe-device@pci-{first}", "active")
+        self.await_state(f"hwprobe-working@pci-{first}", "active")
         self.add_example("worker@.service")
         line, = commands("A worker on each device")
         self.sh(line)
@@ -43,4 +43,20 @@ class Workers(NvidiaCase):
                     systemctl daemon-reload; systemctl restart hwprobed; {line}""")
         self.await_no_jobs()
         self.assertEqual(self.active("worker"), [])
+        self.assert_nothing_failed()
+
+    def test_a_skipped_worker_starts_when_the_facts_arrive_and_a_stopped_one_does_not(self):
+        self.add_example("worker@.service")
+        self.sh(commands("A worker on each device")[0])
+        late, stopped = self.add_card(0), self.add_card(1)
+        self.await_worker(stopped)
+        self.wait(f"systemctl show --value -p Result worker@pci-{late} | grep -x exec-condition")
+        self.sh(f"systemctl stop worker@pci-{stopped}; systemctl daemon-reload")
+
+        self.sh("""cd /opt/nvml; rm 0/memory 1/memory; echo 16000000000 | tee 0/memory 1/memory
+                   systemctl reload hwprobed""")
+        self.await_worker(late)
+        self.wait(f"hwprobectl check 'has(id=pci-{stopped} mem>=16G)'")
+        self.await_no_jobs()
+        self.assertEqual(self.active("worker"), [f"pci-{late}"])
         self.assert_nothing_failed()
