@@ -1,5 +1,5 @@
-cli_sources += files('advise.c', 'cdi.c', 'export.c', 'gres.c', 'nfd.c', 'prometheus.c',
-  'vllm_omni.c')
+cli_sources += files('advise.c', 'cdi.c', 'export.c', 'facts.c', 'gres.c', 'nfd.c', 'odd.c',
+  'prometheus.c', 'vllm_omni.c')
 verbs += ['advise', 'export']
 pages += ['hwprobectl-advise.1', 'hwprobectl-export.1']
 

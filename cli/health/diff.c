@@ -1,15 +1,9 @@
 #include "cli/cli.h"
+#include "cli/fleet/facts.h"
+#include "cli/fleet/odd.h"
 #include "model/profile.h"
 
 enum { EXIT_DIFFERENT = 1, EXIT_TROUBLE = 2 };
-
-/* Beside the volatile keys: states, wording, settings, and what follows from other keys. */
-#define PASSING_KEYS                                                                               \
-    "source tags tag_definitions held_tags config_errors power_supply health findings unchecked "  \
-    "reason hint route big_cpus dtypes"
-
-/* For any other optional key, to be absent is to be unknown, as of a card that was asleep. */
-#define MISSED_KEYS "driver apis nodes reason_code cause peers"
 
 /* The memory that a kernel keeps for itself differs a little from boot to boot. */
 static bool is_same_size(int64_t old, int64_t new)
@@ -20,10 +14,8 @@ static bool is_same_size(int64_t old, int64_t new)
 // NOLINTNEXTLINE(misc-no-recursion): no deeper than the key tables
 static bool is_same(const struct key *key, json_object *old, json_object *new)
 {
-    if ((key->flags & KEY_VOLATILE) || text_has_word(PASSING_KEYS, key->name))
-        return true;
     if (!old || !new)
-        return old == new || !text_has_word(MISSED_KEYS, key->name);
+        return old == new || !fact_is_missed(key->name);
     if (key->type == KEY_SIZE)
         return is_same_size(json_object_get_int64(old), json_object_get_int64(new));
     if (key->type != KEY_RECORDS)
@@ -31,7 +23,8 @@ static bool is_same(const struct key *key, json_object *old, json_object *new)
 
     DOC_FOREACH (record, old)
         for (const struct key *member = key->members; member->name; member++)
-            if (!is_same(member, doc_get(record, member->name),
+            if (fact_is_compared(member, record) &&
+                !is_same(member, doc_get(record, member->name),
                          doc_get(doc_at(new, record_index), member->name)))
                 return false;
     return doc_length(old) == doc_length(new);
@@ -50,44 +43,95 @@ static int add(json_object *changes, const char *subject, const char *key, json_
     return keep_error(&r, doc_append(changes, change));
 }
 
-/* A card's name and the main device's summary are only as good as what could be read just then. */
-static bool follows_from_others(const struct key *key, json_object *record)
-{
-    if (streq(key->name, "name"))
-        return doc_get(record, "pci_id");
-    return key->members == accelerator_keys ||
-           (doc_length(profile_devices(record)) &&
-            (startswith(key->name, "gpu_") || startswith(key->name, "supports_")));
-}
-
 static int compare(json_object *changes, const char *subject, const struct key *table,
                    json_object *old, json_object *new)
 {
     int r = 0;
 
-    if (!old || !new)
-        return add(changes, subject, "accelerator", doc_get(old, "name"), doc_get(new, "name"));
     for (const struct key *key = table; key->name; key++)
-        if (!follows_from_others(key, old) &&
+        if (fact_is_compared(key, old) &&
             !is_same(key, doc_get(old, key->name), doc_get(new, key->name)))
             keep_error(&r, add(changes, subject, key->name, doc_get(old, key->name),
                                doc_get(new, key->name)));
     return r;
 }
 
-static int compare_profiles(json_object *changes, json_object *old, json_object *new)
+static int compare_lists(json_object *changes, const struct subject_list *list, json_object *before,
+                         json_object *after)
 {
-    json_object *before = profile_devices(old), *after = profile_devices(new);
-    int r = changes ? compare(changes, "machine", profile_keys, old, new) : -ENOMEM;
+    int r = 0;
 
-    DOC_FOREACH (device, before) {
-        const char *id = record_id(device);
+    DOC_FOREACH (old, before) {
+        json_object *new = records_match(after, old);
 
-        keep_error(&r, compare(changes, id, accelerator_keys, device, doc_find(after, "id", id)));
+        keep_error(&r, new ? compare(changes, record_id(old),
+                                     key_find(profile_keys, list->key)->members, old, new)
+                           : add(changes, record_id(old), list->noun, doc_get(old, "name"), NULL));
     }
-    DOC_FOREACH (device, after)
-        if (!records_match(before, device))
-            keep_error(&r, compare(changes, record_id(device), NULL, NULL, device));
+    DOC_FOREACH (new, after)
+        if (!records_match(before, new))
+            keep_error(&r, add(changes, record_id(new), list->noun, NULL, doc_get(new, "name")));
+    return r;
+}
+
+/* With no path, this machine's. */
+static int load(struct cli *cli, const char *path, json_object **ret_profile)
+{
+    return path ? profile_load(path, &cli->error, ret_profile) : cli_get_profile(cli, ret_profile);
+}
+
+static int compare_two(struct cli *cli, json_object *changes)
+{
+    cleanup(doc_freep) json_object *old = NULL, *new = NULL;
+    const struct strv *files = &cli->arguments;
+
+    int r = load(cli, files->items[0], &old) ?: load(cli, files->count > 1 ? files->items[1] : NULL, &new)
+        ?: compare(changes, "machine", profile_keys, old, new);
+    FOREACH (list, subject_lists)
+        r = r ?: compare_lists(changes, list, doc_get(old, list->key), doc_get(new, list->key));
+    return r;
+}
+
+static int add_machine(struct cli *cli, const char *path, json_object *pool, json_object *machines)
+{
+    cleanup(doc_freep) json_object *profile = NULL;
+
+    int r = load(cli, path, &profile);
+    json_object *facts = r < 0 ? NULL : facts_of(profile, pool);
+    return r ?: doc_append(machines, facts) ?: doc_set_string(facts, "file", path ?: "machine");
+}
+
+/* Among many, a file that is broken, as that of a node that was down, must not hide the rest. */
+static int compare_alike(struct cli *cli, const char *golden, bool *has_skipped,
+                         json_object **ret_list)
+{
+    cleanup(doc_freep) json_object *pool = json_object_new_object();
+    cleanup(doc_freep) json_object *machines = json_object_new_array();
+
+    int r = golden ? add_machine(cli, golden, pool, machines) : 0;
+    if (r == 0 && !cli->arguments.count)
+        r = add_machine(cli, NULL, pool, machines);
+    STRV_FOREACH (path, &cli->arguments) {
+        if (r < 0 || (r = add_machine(cli, path, pool, machines)) == 0 || r == -ENOMEM ||
+            cli->arguments.count == 1)
+            continue;
+        cli_say("%s", cli_reason(cli, r));
+        *has_skipped = true;
+        r = 0;
+    }
+    return r ?: odd_find(machines, golden, ret_list);
+}
+
+static int add_odd(json_object *changes, json_object *list)
+{
+    int r = 0;
+
+    DOC_FOREACH (entry, list) {
+        json_object_object_foreach (doc_get(entry, "odd"), file, value)
+            if (file)
+                keep_error(&r, add(changes, doc_string(entry, "subject"), doc_string(entry, "key"),
+                                   doc_get(entry, "usual"), value));
+    }
     return r;
 }
 
@@ -104,31 +148,38 @@ static void print_side(char sign, json_object *change, const char *side)
 
 static int run(struct cli *cli)
 {
-    cleanup(doc_freep) json_object *old = NULL, *new = NULL, *changes = json_object_new_array();
-    const struct strv *files = &cli->arguments;
+    cleanup(doc_freep) json_object *odd = NULL, *changes = json_object_new_array();
+    const char *golden = cli_option(cli, "like");
+    bool of_many = cli->arguments.count + !!golden > 2, has_skipped = false;
 
-    int r = profile_load(files->items[0], &cli->error, &old)
-                ?: files->count > 1 ? profile_load(files->items[1], &cli->error, &new)
-                                    : cli_get_profile(cli, &new);
-    if (r < 0 || (r = compare_profiles(changes, old, new)) < 0)
+    if (!golden && !cli->arguments.count)
+        return cli_misuse(cli, "usage: hwprobectl diff %s", cli->verb->usage);
+
+    int r = !changes            ? -ENOMEM
+            : golden || of_many ? compare_alike(cli, golden, &has_skipped, &odd)
+                                : compare_two(cli, changes);
+    if (r < 0 || (!of_many && (r = add_odd(changes, odd)) < 0))
         return cli_error(cli, r);
 
-    if (cli->json && cli_print_json(cli, changes) != EXIT_SUCCESS)
+    json_object *answer = of_many ? odd : changes;
+    if (cli->json && cli_print_json(cli, answer) != EXIT_SUCCESS)
         return EXIT_TROUBLE;
+    if (!cli->json && of_many)
+        odd_print(odd);
     DOC_FOREACH (change, cli->json ? NULL : changes) {
         print_side('-', change, "old");
         print_side('+', change, "new");
     }
-    return doc_length(changes) ? EXIT_DIFFERENT : EXIT_SUCCESS;
+    return has_skipped ? EXIT_TROUBLE : doc_length(answer) ? EXIT_DIFFERENT : EXIT_SUCCESS;
 }
 
 const struct verb verb_diff = {
     "diff",
-    "OLD.json [NEW.json]",
-    "compare two profiles; exit 0 if nothing, 1 if something",
+    "OLD.json [NEW.json] | A.json B.json C.json... | --like GOLDEN.json [NEW.json...]",
+    "compare profiles, or find the odd ones; exit 1 if they differ",
     run,
-    .least_arguments = 1,
-    .most_arguments = 2,
+    "like=",
+    .most_arguments = SIZE_MAX,
     .trouble = EXIT_TROUBLE,
     .skip_sensors = true,
 };

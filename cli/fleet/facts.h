@@ -1,0 +1,26 @@
+/* Which facts of a profile `diff` compares, and a form of them that suits a comparison of many. */
+#pragma once
+
+#include "model/doc.h"
+#include "model/keys.h"
+
+/* The lists whose records are subjects of their own. `noun` is the key of their coming and going.
+ */
+struct subject_list {
+    const char *key, *noun;
+};
+
+extern const struct subject_list subject_lists[2];
+
+/* Whether that key of `record` is a lasting fact that no other key tells. */
+bool fact_is_compared(const struct key *key, json_object *record);
+
+/* Whether to lack it is a difference. For any other key it is to be unknown. */
+bool fact_is_missed(const char *name);
+
+/*
+ * A profile's facts without those that only identify the machine or place a device, under the key
+ * "machine" and, in a record with its `id` for each, under those of subject_lists. Equal lists are
+ * one object, which `pool` holds. NULL without memory.
+ */
+json_object *facts_of(json_object *profile, json_object *pool);
