@@ -14,7 +14,8 @@ hwprobectl-export - describe the machine to Kubernetes, Prometheus, Podman, Slur
 
 Writes the machine's profile in the format of another tool. An export describes
 the machine, whatever the caller may open. Device names stay text in every
-format; a newline in one becomes a space.
+format; a newline in one becomes a space. Where *hwprobectl health* says
+UNKNOWN, the health of the machine, and of a device that does not answer, is _unknown_.
 
 # OPTIONS
 
@@ -28,8 +29,8 @@ format; a newline in one becomes a space.
 	it probes once a second. Any failure ends it.
 
 *--interval* _SEC_
-	How often *prometheus* is also written with no change, to refresh its
-	readings. The default is 15s. The daemon samples at its own rate; see
+	How often *prometheus* (15s by default) and the file of *nfd* (2min) are also
+	written with no change. The daemon samples at its own rate; see
 	*hwprobe.conf*(5).
 
 # FORMATS
@@ -59,7 +60,11 @@ A feature file for Node Feature Discovery. These labels start with
 	Cut to 63 characters, with a dash for those that a label cannot hold.
 
 *health*
-	ok, degraded or failed.
+	ok, degraded, failed or unknown. With the last, the built-in tag *healthy* is left out.
+
+*nics*, *nic_kind*, *nic_gbps*, *nic_health*
+	How many network cards for jobs have an active port, the kind of the first, and the
+	rate of the slowest; and the worst health of any card.
 
 *cores*, *gpus*, *npus*, *ram_gb*, *gpu_mem_gb*
 	Whole numbers, for *Gt* and *Lt*. Sizes are in 10^9 bytes, rounded down.
@@ -67,9 +72,12 @@ A feature file for Node Feature Discovery. These labels start with
 Each tag is *tag.hwprobe.feature.node.kubernetes.io/*_TAG_*=true*, except one that
 starts or ends with an underscore.
 
+With *--follow* and *--output*, the labels expire 2.5 intervals after a periodic
+write, for an NFD that knows _+expiry-time_. A file that is written once lasts.
+
 ## prometheus
 
-Gauges for node_exporter's textfile collector. An unknown number has no series.
+Series for node_exporter's textfile collector. An unknown number has no series.
 Each name starts with *hwprobe\_*:
 
 *info*, *tag*
@@ -81,14 +89,18 @@ Each name starts with *hwprobe\_*:
 *thermal_state*
 	A series for each state, of which one is 1.
 
-*health*, *accelerator_health*
-	The same, for the states ok, degraded and failed.
+*health*, *accelerator_health*, *nic_health*
+	The same, for the states ok, degraded, failed and unknown.
+
+*unchecked*, *config_errors*
+	1 for each _check_ that *hwprobectl-health*(1) could not make; and the number of
+	mistakes in the configuration.
 
 *finding*
 	1 for each open finding, with its _subject_, _code_, _severity_ and _action_.
 
 *accelerator_info*
-	1, with kind, vendor, name, driver, driver_version, target and mem_kind. This
+	1, with kind, vendor, name, driver, driver_version, target, mem_kind, uuid, index and bus_id. This
 	and the next four have the device's id in the label accelerator.
 
 *accelerator_usable*, *accelerator_asleep*, *accelerator_memory_bytes*
@@ -100,6 +112,16 @@ Each name starts with *hwprobe\_*:
 Readings
 	The series in *hwprobectl-readings*(1), with the label accelerator. They and the
 	sensors' series come from one sample.
+
+Counters
+	As of the last check of health, with the label accelerator and after *accelerator\_*:
+	*last_xid* (in this boot), *remapped_rows*, *retired_pages*, *remap_pending*,
+	*remap_failed* and *peer_links_up*; and with *\_total* at the end, *ecc_corrected*,
+	*ecc_uncorrected*, *pcie_replays*, *pcie_corrected*, *pcie_nonfatal*, *pcie_fatal*,
+	*peer_link_errors* and *peer_link_recoveries*.
+
+*nic_info*, *nic_port_active*, *nic_port_rate_bytes_per_second*
+	With the labels nic and name; and kind, driver, firmware and for_jobs, or port.
 
 *sensor_temperature_celsius*, *sensor_hot_celsius*, *sensor_critical_celsius*, *sensor_power_watts*, *sensor_throttling*, *sensor_state*
 	With the labels sensor, label and, on a device, accelerator. The last has a

@@ -4,6 +4,7 @@
 
 #include "cli/fleet/cdi.h"
 #include "cli/fleet/formats.h"
+#include "cli/health/summary.h"
 #include "cli/notify.h"
 #include "cli/profile_watch.h"
 #include "model/env.h"
@@ -11,8 +12,6 @@
 #include "model/tags.h"
 #include "util/file.h"
 #include "util/number.h"
-
-#define DEFAULT_INTERVAL_USEC (15 * USEC_PER_SEC)
 
 static int export_env(const struct export *export)
 {
@@ -48,10 +47,11 @@ static const struct format {
     int (*put)(const struct export *export);
     enum { NO_HEAT, THERMAL_STATE, READINGS } heat;
     bool is_json;
+    uint64_t interval_usec; /* at which --follow writes it with no change, or 0 */
 } formats[] = {
     { "env", export_env, THERMAL_STATE },
-    { "nfd", export_nfd, NO_HEAT },
-    { "prometheus", export_prometheus, READINGS },
+    { "nfd", export_nfd, NO_HEAT, .interval_usec = 120 * USEC_PER_SEC },
+    { "prometheus", export_prometheus, READINGS, .interval_usec = 15 * USEC_PER_SEC },
     { "ansible", export_ansible, NO_HEAT, .is_json = true },
     { "vllm-omni", export_vllm_omni, THERMAL_STATE, .is_json = true },
     { "cdi", export_cdi, NO_HEAT, .is_json = true },
@@ -63,6 +63,7 @@ struct exporter {
     const struct format *format;
     const char *output; /* NULL for stdout */
     uint64_t interval_usec;
+    time_t expiry;             /* of what is written now, or 0 */
     json_object *last_profile; /* without free memory, which changes all the time */
     char *last_text;
 };
@@ -94,7 +95,8 @@ static int render(const struct exporter *exporter, json_object *profile, char **
     if (!out)
         return -ENOMEM;
     r = exporter->format->put(&(struct export){ profile, sensors, &exporter->cli->error, out,
-                                                doc_get(record_doc(sample), "readings") });
+                                                doc_get(record_doc(sample), "readings"),
+                                                exporter->expiry });
 
     bool failed = ferror(out);
     if (fclose(out) != 0 || failed)
@@ -167,19 +169,40 @@ static int deliver(const struct exporter *exporter, const char *text)
     return 0;
 }
 
+/* A copy in which `ok` stands only for what was checked. NULL without memory. */
+static json_object *with_unknown_health(json_object *profile)
+{
+    cleanup(doc_freep) json_object *copy = doc_copy(profile);
+    json_object *const lists[] = { profile_devices(copy), profile_nics(copy) };
+    const char *unknown = health_name(HEALTH_UNKNOWN);
+    int r = health_is_undecided(copy) ? doc_set_string(copy, "health", unknown) : 0;
+
+    FOREACH (list, lists)
+        DOC_FOREACH (device, *list)
+            if (health_of(device) == HEALTH_OK &&
+                (doc_bool(device, "silent") || doc_lists(copy, "unchecked", "daemon")))
+                keep_error(&r, doc_set_string(device, "health", unknown));
+    return r < 0 ? NULL : steal(copy);
+}
+
 /* Writes the export if it has changed, or in any case when it is `due`. */
 static int refresh(struct exporter *exporter, bool due)
 {
-    cleanup(doc_freep) json_object *profile = NULL, *steady = NULL;
+    cleanup(doc_freep) json_object *given = NULL, *profile = NULL, *steady = NULL;
     cleanup(freep) char *text = NULL;
 
-    int r = cli_get_profile(exporter->cli, &profile);
-    if (r < 0 || !(steady = doc_copy(profile)))
+    int r = cli_get_profile(exporter->cli, &given);
+    if (r < 0 || !(profile = with_unknown_health(given)) || !(steady = doc_copy(profile)))
         return r ?: -ENOMEM;
     json_object_object_del(steady, "ram_available_bytes");
     if (!due && json_object_equal(steady, exporter->last_profile))
         return 0;
     doc_replace(&exporter->last_profile, steal(steady));
+
+    /* It outlasts one write that is missed, so that a restart of the daemon changes no label. */
+    if (due && exporter->output && cli_option(exporter->cli, "follow"))
+        exporter->expiry =
+            time(NULL) + 1 + (time_t)(exporter->interval_usec / 2 * 5 / USEC_PER_SEC);
 
     r = render(exporter, profile, &text);
     if (r < 0 || (!due && streq(text, exporter->last_text)))
@@ -189,11 +212,12 @@ static int refresh(struct exporter *exporter, bool due)
     return deliver(exporter, exporter->last_text);
 }
 
-/* No signal tells of a temperature, and the file's age is how Prometheus knows that we live. */
+/* No signal tells of a temperature, and the file's age is how its reader knows that we live. */
 static uint64_t next_due(const struct exporter *exporter)
 {
-    return exporter->format->heat == READINGS ? now_usec(CLOCK_MONOTONIC) + exporter->interval_usec
-                                              : UINT64_MAX;
+    return exporter->format->heat == READINGS || (exporter->interval_usec && exporter->output)
+               ? now_usec(CLOCK_MONOTONIC) + exporter->interval_usec
+               : UINT64_MAX;
 }
 
 static int follow(struct exporter *exporter)
@@ -220,7 +244,6 @@ static int run(struct cli *cli)
     cleanup(exporter_clear) struct exporter exporter = {
         .cli = cli,
         .output = streq(output, "-") ? NULL : output,
-        .interval_usec = DEFAULT_INTERVAL_USEC,
     };
     char names[TEXT_SIZE] = "";
 
@@ -236,8 +259,9 @@ static int run(struct cli *cli)
     if (exporter.format->put == export_gres && cli_option(cli, "follow"))
         return cli_misuse(cli, "gres does not --follow: Slurm kills the jobs of a node whose count "
                                "of devices changes");
-    if (interval && (exporter.format->heat != READINGS || !cli_option(cli, "follow")))
-        return cli_misuse(cli, "--interval is only for: export prometheus --follow");
+    exporter.interval_usec = exporter.format->interval_usec;
+    if (interval && (!exporter.interval_usec || !cli_option(cli, "follow")))
+        return cli_misuse(cli, "--interval is only for: export prometheus|nfd --follow");
     if (interval &&
         (parse_duration(interval, &exporter.interval_usec) < 0 || !exporter.interval_usec))
         return cli_misuse(cli, "--interval is a time above 0, such as 30s, not \"%s\"", interval);

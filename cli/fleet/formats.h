@@ -12,6 +12,7 @@ struct export
     struct error *error;
     FILE *out;             /* the caller checks it for errors */
     json_object *readings; /* with the sensors; NULL if they could not be taken */
+    time_t expiry;         /* before which the file will be written again; 0 if it will not */
 };
 
 static inline int export_put_and_free(const struct export *export, char *text_to_free)

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "cli/fleet/formats.h"
+#include "model/health.h"
 #include "model/tags.h"
 #include "util/text.h"
 
@@ -28,12 +29,17 @@ static char *make_label(char label[LONGEST_LABEL + 1], const char *text)
     return label;
 }
 
-static void put_text(const struct export *export, const char *name, const char *key)
+static void put_label(const struct export *export, const char *name, const char *text)
 {
     char label[LONGEST_LABEL + 1];
 
-    if (*make_label(label, doc_string(export->profile, key)))
+    if (*make_label(label, text))
         fprintf(export->out, PREFIX "%s=%s\n", name, label);
+}
+
+static void put_text(const struct export *export, const char *name, const char *key)
+{
+    put_label(export, name, doc_string(export->profile, key));
 }
 
 static void put_count(const struct export *export, const char *name, int64_t count)
@@ -58,8 +64,50 @@ static void put_tag(const struct export *export, const char *tag)
         fprintf(export->out, "# Left out, as a label cannot start or end with _: %s\n", tag);
 }
 
+/* Of the cards that a job can use now. Their health counts those whose ports are down too. */
+static void put_nics(const struct export *export)
+{
+    json_object *first = NULL, *worst = NULL;
+    int64_t count = 0, least_mbps = 0;
+
+    DOC_FOREACH (nic, profile_nics(export->profile)) {
+        json_object *port = doc_find(doc_get(nic, "ports"), "state", "active");
+        int64_t mbps = doc_int(port, "rate_mbps");
+
+        if (!worst || (health_of(nic) > MAX(health_of(worst), HEALTH_OK)) ||
+            (health_of(worst) == HEALTH_OK && doc_is(nic, "health", "unknown")))
+            worst = nic;
+        if (!port || !doc_bool(nic, "for_jobs"))
+            continue;
+        count++;
+        first = first ?: nic;
+        least_mbps = MIN(least_mbps ?: mbps, mbps ?: least_mbps);
+    }
+    if (worst)
+        put_count(export, "nics", count);
+    if (least_mbps)
+        put_count(export, "nic_gbps", least_mbps / 1000);
+    put_label(export, "nic_kind", doc_string(first, "kind"));
+    put_label(export, "nic_health", doc_string(worst, "health"));
+}
+
+/* The daemon keeps `healthy` while it cannot tell, so as to stop nothing. It must attract nothing.
+ */
+static bool is_unproven(json_object *profile, const char *tag)
+{
+    DOC_FOREACH (definition, doc_get(profile, "tag_definitions"))
+        if (startswith(json_object_get_string(definition), "healthy="))
+            return false;
+    return streq(tag, "healthy") && health_of(profile) != HEALTH_OK;
+}
+
 int export_nfd(const struct export *export)
 {
+    char date[32];
+
+    if (export->expiry &&
+        strftime(date, sizeof date, "%FT%TZ", gmtime_r(&export->expiry, &(struct tm){ 0 })))
+        fprintf(export->out, "# +expiry-time=%s\n", date);
     put_text(export, "class", "hardware_class");
     put_text(export, "accelerator", "accelerator");
     put_text(export, "board", "board");
@@ -71,8 +119,10 @@ int export_nfd(const struct export *export)
     put_known(export, "gpu_mem_gb", "gpu_mem_bytes", GIGABYTE);
     put_count(export, "gpus", tags_count_usable(export->profile, "gpu"));
     put_count(export, "npus", tags_count_usable(export->profile, "npu"));
+    put_nics(export);
     DOC_FOREACH (tag, doc_get(export->profile, "tags"))
-        put_tag(export, json_object_get_string(tag));
+        if (!is_unproven(export->profile, json_object_get_string(tag)))
+            put_tag(export, json_object_get_string(tag));
 
     if (ftell(export->out) > LARGEST_FILE)
         return error_set(export->error, -EFBIG,

@@ -116,3 +116,72 @@ tests:
         exp_alerts:
           - exp_labels: {severity: warning, instance: a, file: /var/lib/prometheus/node-exporter/hwprobe.prom}
             exp_annotations: {summary: hwprobe-export@prometheus has stopped on a}
+
+  - name: a pulled card pages once, until it is acknowledged
+    interval: 1m
+    input_series:
+      - series: 'hwprobe_info{instance="a"}'
+        values: 1x60
+      - series: 'hwprobe_accelerator_usable{instance="a", accelerator="x"}'
+        values: 1x4 stale
+      - series: 'hwprobe_finding{instance="a", subject="x", code="missing", severity="failed", action="service"}'
+        values: _x5 1x15 stale
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: HwprobeFailed
+        exp_alerts:
+          - exp_labels: {severity: critical, instance: a, subject: x, code: missing, action: service}
+            exp_annotations: {summary: "x on a: missing; action: service"}
+      - {eval_time: 15m, alertname: HwprobeAcceleratorLost, exp_alerts: []}
+    promql_expr_test:
+      - {eval_time: 25m, expr: ALERTS, exp_samples: []}
+      - {eval_time: 59m, expr: ALERTS, exp_samples: []}
+
+  - name: a card with several findings pages once
+    interval: 1m
+    input_series:
+      - series: 'hwprobe_info{instance="a"}'
+        values: 1x30
+      - series: 'hwprobe_accelerator_usable{instance="a", accelerator="x"}'
+        values: 1x4 0x25
+      - series: 'hwprobe_accelerator_reason{instance="a", accelerator="x", reason_code="not_responding"}'
+        values: _x5 1x25
+      - series: 'hwprobe_finding{instance="a", subject="x", code="off_the_bus", severity="failed", action="reboot"}'
+        values: _x5 1x25
+      - series: 'hwprobe_finding{instance="a", subject="x", code="not_responding", severity="failed", action="reboot"}'
+        values: _x5 1x25
+    promql_expr_test:
+      - {eval_time: 20m, expr: count(ALERTS), exp_samples: [{labels: "{}", value: 1}]}
+
+  - name: a vanished export, and a node that cannot be checked
+    interval: 1m
+    input_series:
+      - series: 'hwprobe_info{instance="vanished"}'
+        values: 1x4 stale
+      - series: 'up{instance="vanished"}'
+        values: 1x20
+      - series: 'hwprobe_info{instance="down"}'
+        values: 1x4 stale
+      - series: 'up{instance="down"}'
+        values: 1x4 0x15
+      - series: 'hwprobe_info{instance="changed", class="cuda_discrete"}'
+        values: 1x4 stale
+      - series: 'hwprobe_info{instance="changed", class="x86_cpu"}'
+        values: _x5 1x15
+      - series: 'up{instance="changed"}'
+        values: 1x20
+      - series: 'hwprobe_health{instance="changed", state="unknown"}'
+        values: 1x20
+      - series: 'hwprobe_health{instance="fine", state="unknown"}'
+        values: 0x20
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: HwprobeExportMissing
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: vanished}
+            exp_annotations: {summary: "vanished no longer has hwprobe's metrics"}
+      - eval_time: 15m
+        alertname: HwprobeUnknown
+        exp_alerts:
+          - exp_labels: {severity: warning, instance: changed, state: unknown}
+            exp_annotations: {summary: changed cannot be checked; run hwprobectl health there}
