@@ -11,8 +11,9 @@ const struct subject_list subject_lists[] = { { "accelerators", "accelerator" },
     "silent reason hint route big_cpus dtypes accelerators nics"
 
 /* Like machines differ in these, or in the order in which their drivers number them. */
-#define IDENTIFYING_KEYS                                                                           \
-    "id uuid serial slot bus_id pci_path index nodes nearest_nics cpu_flags_common"
+static const char *const identifying_keys[] = { "uuid",   "serial",       "slot",
+                                                "bus_id", "pci_path",     "index",
+                                                "nodes",  "nearest_nics", "cpu_flags_common" };
 
 bool fact_is_compared(const struct key *key, json_object *record)
 {
@@ -60,7 +61,7 @@ static int add_facts(json_object *facts, const char *prefix, const struct key *t
     for (const struct key *key = table; r == 0 && key->name; key++) {
         json_object *value = doc_get(record, key->name);
 
-        if (!value || !fact_is_compared(key, record) || text_has_word(IDENTIFYING_KEYS, key->name))
+        if (!value || !fact_is_compared(key, record) || streq(key->name, "id"))
             continue;
 
         const char *name = *prefix ? TEXT("%s%s", prefix, key->name) : key->name;
@@ -84,23 +85,46 @@ static int add_facts(json_object *facts, const char *prefix, const struct key *t
     return r;
 }
 
+static void drop_identity(json_object *record)
+{
+    for (size_t i = 0; i < ELEMENTS(identifying_keys); i++)
+        json_object_object_del(record, identifying_keys[i]);
+}
+
+static json_object *device_facts(const struct subject_list *list, json_object *device,
+                                 json_object *pool)
+{
+    cleanup(doc_freep) json_object *facts = json_object_new_object();
+
+    int r = doc_set_string(facts, "id", record_id(device))
+        ?: doc_set_string(facts, list->noun, doc_string(device, "name"))
+        ?: add_facts(facts, "", key_find(profile_keys, list->key)->members, device, pool);
+    return r < 0 ? NULL : steal(facts);
+}
+
 json_object *facts_of(json_object *profile, json_object *pool)
 {
     cleanup(doc_freep) json_object *all = json_object_new_object();
+
+    drop_identity(profile);
 
     int r = doc_set(all, "machine", json_object_new_object())
                 ?: add_facts(doc_get(all, "machine"), "", profile_keys, profile, pool);
 
     FOREACH (list, subject_lists) {
+        json_object *last = doc_get(doc_get(pool, "last profile"), list->key);
+        json_object *last_facts = doc_get(doc_get(pool, "last facts"), list->key);
+
         keep_error(&r, doc_set(all, list->key, json_object_new_array()));
         DOC_FOREACH (device, r < 0 ? NULL : doc_get(profile, list->key)) {
-            json_object *facts = json_object_new_object();
-
-            keep_error(&r, doc_append(doc_get(all, list->key), facts)
-                ?: doc_set_string(facts, "id", record_id(device))
-                ?: doc_set_string(facts, list->noun, doc_string(device, "name"))
-                ?: add_facts(facts, "", key_find(profile_keys, list->key)->members, device, pool));
+            drop_identity(device);
+            /* Most are as in the last profile, and sharing their facts halves the time. */
+            keep_error(&r, doc_append(doc_get(all, list->key),
+                                      json_object_equal(device, doc_at(last, device_index))
+                                          ? json_object_get(doc_at(last_facts, device_index))
+                                          : device_facts(list, device, pool)));
         }
     }
+    r = r ?: doc_set(pool, "last profile", json_object_get(profile)) ?: doc_set(pool, "last facts", json_object_get(all));
     return r < 0 ? NULL : steal(all);
 }

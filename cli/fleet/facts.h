@@ -19,8 +19,8 @@ bool fact_is_compared(const struct key *key, json_object *record);
 bool fact_is_missed(const char *name);
 
 /*
- * A profile's facts without those that only identify the machine or place a device, under the key
- * "machine" and, in a record with its `id` for each, under those of subject_lists. Equal lists are
- * one object, which `pool` holds. NULL without memory.
+ * Takes out of a profile what only identifies the machine or places a device, and gives its facts:
+ * under "machine" and, in a record with its `id` for each, under the keys of subject_lists. Equal
+ * lists are one object, which `pool` holds, and records may be shared too. NULL without memory.
  */
 json_object *facts_of(json_object *profile, json_object *pool);

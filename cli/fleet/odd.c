@@ -162,6 +162,18 @@ static bool is_same_model(json_object *a, json_object *b)
     return a && b && streq(doc_string(a, "pci_id"), doc_string(b, "pci_id"));
 }
 
+/* A record may be other machines' too, so this replaces it. */
+static int set_id(json_object *devices, size_t index, const char *id)
+{
+    cleanup(doc_freep) json_object *copy = json_object_new_object();
+    int r = 0;
+
+    json_object_object_foreach (doc_at(devices, index), key, value)
+        keep_error(&r, doc_set(copy, key, json_object_get(value)));
+    r = r ?: doc_set_string(copy, "id", id);
+    return r ?: json_object_array_put_idx(devices, index, steal(copy)) ? -ENOMEM : 0;
+}
+
 /* Like machines may have their devices at other addresses. Gives them the ids of `typical`. */
 static int rename_devices(json_object *devices, json_object *typical)
 {
@@ -177,8 +189,8 @@ static int rename_devices(json_object *devices, json_object *typical)
         DOC_FOREACH (other, same ? NULL : typical)
             if (!same && is_same_model(device, other) && !records_match(devices, other))
                 same = other;
-        if (same)
-            keep_error(&r, doc_set(device, "id", json_object_get(doc_get(same, "id"))));
+        if (same && !doc_is(device, "id", record_id(same)))
+            keep_error(&r, set_id(devices, device_index, record_id(same)));
     }
     return r;
 }
@@ -242,7 +254,11 @@ static const char *phrase_value(char *buffer, const char *key, json_object *valu
         append_lacking(buffer, "-", usual, value);
         append_lacking(buffer, "+", value, usual);
     } else if (value && endswith(key, "_bytes")) {
-        format_size(buffer, TEXT_SIZE, json_object_get_int64(value));
+        int64_t more = json_object_get_int64(value) - json_object_get_int64(usual);
+
+        text_format(buffer, TEXT_SIZE, "%s%s", FORMAT_SIZE(json_object_get_int64(value)),
+                    usual ? TEXT(" (%s %s)", FORMAT_SIZE(llabs(more)), more < 0 ? "less" : "more")
+                          : "");
     }
     if (*buffer)
         return buffer;
