@@ -44,7 +44,7 @@ sleeping GPU. Processes that outlive the command are left running.
 # SUMMARY
 
 An object with _seconds_, _exit_status_, _devices_ and _findings_ (the codes that
-arose on the machine itself). After a failure, _hardware_at_fault_ is _yes_,
+arose on the machine, or on another device that it may have used). After a failure, _hardware_at_fault_ is _yes_,
 _maybe_, _no_ or _unknown_. A device has, where known:
 
 *id*, *evidence*

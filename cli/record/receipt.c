@@ -5,6 +5,8 @@
 #include "model/health.h"
 #include "util/number.h"
 
+enum weight { WEIGHT_NONE, WEIGHT_PROGRAM, WEIGHT_DEGRADED, WEIGHT_ENDS_JOBS, WEIGHT_FAILED };
+
 enum { NEARLY_FULL_PERCENT = 95 };
 
 static uint64_t run_usec(const struct receipt *receipt)
@@ -20,29 +22,38 @@ static bool knows_devices(const struct receipt *receipt)
     return false;
 }
 
+static bool is_listed(const struct receipt *receipt, const char *subject)
+{
+    USAGE_FOREACH(usage, &receipt->usages)
+    if (usage->evidence && streq(usage->id, subject))
+        return true;
+    return false;
+}
+
 /* Whether what happened to it could bear on the job, which may have died before it was seen. */
 static bool concerns_job(const struct receipt *receipt, const char *subject)
 {
     USAGE_FOREACH(usage, &receipt->usages)
-    if (streq(usage->id, subject) && knows_devices(receipt))
-        return usage->evidence;
-    else if (streq(usage->id, subject))
-        return !usage->is_hidden && !usage->has_others;
-    return streq(subject, HEALTH_MACHINE);
+    if (streq(usage->id, subject))
+        return usage->evidence || !(knows_devices(receipt) || usage->is_hidden || usage->is_taken);
+    return streq(subject, HEALTH_MACHINE) ||
+           doc_find(profile_nics(receipt->faults.profiles[0]), "id", subject);
 }
 
 /* Some findings of no severity, which leave the device sound, still end the jobs on it. */
-static int weight(json_object *finding)
+static enum weight weight(json_object *finding)
 {
     enum health health = health_of_finding(finding);
 
     if (doc_is(finding, "code", "expectation_unmet"))
-        return 0;
+        return WEIGHT_NONE;
     if (health == HEALTH_FAILED)
-        return 4;
+        return WEIGHT_FAILED;
     if (text_has_word("device_reset memory_contained", doc_string(finding, "code")))
-        return 3;
-    return health == HEALTH_DEGRADED ? 2 : doc_is(finding, "code", "program_error");
+        return WEIGHT_ENDS_JOBS;
+    if (health == HEALTH_DEGRADED)
+        return WEIGHT_DEGRADED;
+    return doc_is(finding, "code", "program_error") ? WEIGHT_PROGRAM : WEIGHT_NONE;
 }
 
 static json_object *gravest(const struct receipt *receipt, json_object *list, bool of_job)
@@ -84,20 +95,25 @@ static const char *judge(const struct receipt *receipt, char why[TEXT_SIZE])
     json_object *elsewhere = gravest(receipt, receipt->faults.arisen, false);
     const char *missing = missing_check(receipt);
 
-    if (weight(new) < 3 && health_of_finding(old) == HEALTH_FAILED) {
+    if (weight(new) < WEIGHT_ENDS_JOBS && health_of_finding(old) == HEALTH_FAILED) {
         text_format(why, TEXT_SIZE, "before it began there was %s", PHRASE(phrase_finding, old));
         return "maybe";
     }
     if (new) {
+        bool is_its_own = doc_is(new, "subject", HEALTH_MACHINE) ||
+                          is_listed(receipt, doc_string(new, "subject"));
+
         phrase_finding(why, new);
-        return weight(new) >= 3 ? "yes" : weight(new) == 2 ? "maybe" : "no";
+        return weight(new) == WEIGHT_PROGRAM                   ? "no"
+               : weight(new) >= WEIGHT_ENDS_JOBS && is_its_own ? "yes"
+                                                               : "maybe";
     }
     if (missing) {
         text_format(why, TEXT_SIZE, "no fault was seen, but %s", missing);
         return "unknown";
     }
     text_format(why, TEXT_SIZE, "there was no fault or reset%s",
-                weight(elsewhere) > 1 ? " on the devices that it used" : "");
+                weight(elsewhere) > WEIGHT_PROGRAM ? " on the devices that it used" : "");
     USAGE_FOREACH(usage, &receipt->usages)
     {
         int64_t size = doc_int(usage->device, "mem_bytes");
@@ -110,13 +126,18 @@ static const char *judge(const struct receipt *receipt, char why[TEXT_SIZE])
     return "no";
 }
 
-static json_object *codes_of(const struct receipt *receipt, const char *subject)
+/* With no `id`, of all else that concerns the job. */
+static json_object *codes_of(const struct receipt *receipt, const char *id)
 {
     json_object *codes = json_object_new_array();
 
-    DOC_FOREACH (finding, receipt->faults.arisen)
-        if (doc_is(finding, "subject", subject))
+    DOC_FOREACH (finding, receipt->faults.arisen) {
+        const char *subject = doc_string(finding, "subject");
+
+        if (id ? streq(subject, id)
+               : concerns_job(receipt, subject) && !is_listed(receipt, subject))
             doc_append(codes, doc_new_string(doc_string(finding, "code")));
+    }
     return codes;
 }
 
@@ -129,7 +150,7 @@ json_object *receipt_to_document(const struct receipt *receipt)
     int r = doc_set(document, "seconds", new_thousandths((int64_t)(run_usec(receipt) + 999) / 1000))
                 ?: doc_set_int(document, "exit_status", status)
                 ?: doc_set(document, "devices", json_object_new_array())
-                ?: doc_set(document, "findings", codes_of(receipt, HEALTH_MACHINE))
+                ?: doc_set(document, "findings", codes_of(receipt, NULL))
                 ?: status ? doc_set_string(document, "hardware_at_fault", judge(receipt, why)) : 0;
 
     USAGE_FOREACH(usage, &receipt->usages)

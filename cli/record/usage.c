@@ -75,6 +75,9 @@ static bool add_processes(const struct usages *all, struct usage *usage, json_ob
             continue;
         usage->has_own |= is_own;
         usage->has_others |= !is_own;
+        usage->is_taken |=
+            !is_own && (doc_int(process, "busy_percent") >= 50 ||
+                        doc_int(process, "mem_bytes") > doc_int(usage->device, "mem_bytes") / 10);
         if (is_own && doc_get(process, "mem_bytes"))
             own_bytes = MAX(own_bytes, 0) + doc_int(process, "mem_bytes");
     }
@@ -193,7 +196,7 @@ void usages_finish(struct usages *all, json_object *view)
 
     /* A variable may list more than the job needs, so it comes last. */
     USAGE_FOREACH(usage, all)
-    if (!knows_one && visibles_are_narrowed() && !usage->is_hidden && !usage->has_others &&
+    if (!knows_one && visibles_are_narrowed() && !usage->is_hidden && !usage->is_taken &&
         text_has_word("cuda rocm", accelerator_main_api(usage->device) ?: ""))
         usage->evidence = "given";
 }

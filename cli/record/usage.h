@@ -10,6 +10,7 @@ struct usage {
     json_object *first, *latest; /* its readings; `first` is from before the command started */
 
     bool has_own, has_others; /* processes of the job, and of others, were seen on it */
+    bool is_taken;            /* by another's job, and not just by a desktop */
     bool has_risen;           /* its memory or load rose, and no visible process explains it */
     bool was_usable;          /* at any time of the run */
     bool is_hidden;           /* from the caller, by its rights or its variables */

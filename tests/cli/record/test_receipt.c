@@ -144,10 +144,12 @@ TEST(a_job_that_dies_before_it_is_seen_still_learns_of_a_lost_card)
 {
     machine_base();
     machine_amd_card(AMD);
-    assert_contains(run("hwprobectl --root m record -- sh -c 'rm m/sys/bus/pci/devices/* "
-                        "m/sys/class/drm/*; exit 1'")
-                        .err,
-                    "the hardware is the likely cause: missing on pci-" AMD);
+    assert_contains(
+        run("hwprobectl --root m record --summary s.json -- sh -c 'rm m/sys/bus/pci/devices/* "
+            "m/sys/class/drm/*; exit 1'")
+            .err,
+        "the hardware may be the cause: missing on pci-" AMD);
+    assert_summary("[.devices, .findings]", "[[],[\"missing\"]]");
 }
 
 TEST(the_daemon_tells_of_a_fault_that_the_caller_cannot_read_also_a_second_time)
