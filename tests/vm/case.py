@@ -144,6 +144,11 @@ class NvidiaCase(Case):
         self.sh("modprobe nvidia")
         return card
 
+    def await_worker(self, card):
+        unit = f"worker@pci-{card}"
+        self.wait(f"systemctl show --value -p SubState {unit} | grep -x running")
+        return self.show(unit, "InvocationID")
+
 
 class OnBroker:
     """Mixed in, runs a class's tests with dbus-broker as the system bus."""

@@ -3,11 +3,6 @@ from case import IRIS_XE, NvidiaCase, commands
 
 
 class Workers(NvidiaCase):
-    def await_worker(self, card):
-        unit = f"worker@pci-{card}"
-        self.wait(f"systemctl show --value -p SubState {unit} | grep -x running")
-        return self.show(unit, "InvocationID")
-
     def variables(self, card):
         process = self.show(f"worker@pci-{card}", "MainPID")
         return set(self.sh(f"tr '\\0' '\\n' </proc/{process}/environ").splitlines())

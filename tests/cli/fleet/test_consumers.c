@@ -133,6 +133,19 @@ TEST(a_playbook_chooses_hosts_and_takes_names_as_text)
         "name " AWKWARD_NAME_KEPT);
 }
 
+TEST(ansible_collects_the_profiles_in_which_diff_finds_the_odd_node)
+{
+    skip_unless_asked("all");
+    put("a.json", "{\"n_logical\": 8}");
+    put("b.json", "{\"n_logical\": 4}");
+    put("c.json", "{\"n_logical\": 8}");
+    must(ANSIBLE_ENV "ansible -i a,b,c -c local -e ansible_python_interpreter=/usr/bin/python3 all "
+                     "-m fetch -a 'src={{inventory_hostname}}.json "
+                     "dest=profiles/{{inventory_hostname}} flat=yes'");
+    ck_assert_str_eq(run("hwprobectl diff profiles/*").out,
+                     "machine n_logical: usually 8\n    profiles/b: 4");
+}
+
 TEST(the_python_recipe_receives_a_signal)
 {
     skip_unless_asked("all");

@@ -13,7 +13,8 @@
     "for watts in 301 302 303; do set_to nvml/" #gpu "/power ${watts}000; seen $watts.000; done\n"
 #define ON_FIRST "set_to nvml/0/compute \"$$ 5000000000 90\"\n" SAMPLES(0)
 #define LOG(bus, xid)                                                                              \
-    "echo \"3,$$,$$000000,-;NVRM: Xid (PCI:0000:" bus ":00): " #xid ", words\" >>m/dev/kmsg\n"
+    "n=$(wc -l <m/dev/kmsg); echo \"3,$n,1${n}000000,-;NVRM: Xid (PCI:0000:" bus ":00): " #xid     \
+    ", words\" >>m/dev/kmsg\n"
 
 #define assert_summary(filter, expected) assert_jq(must("cat s.json"), filter, expected)
 
@@ -184,4 +185,22 @@ TEST(secrets_stay_out_of_the_trace)
     assert_lacks(must("cat t.json"), "sesame");
     assert_contains(must("cat t.json"),
                     "--key <hidden> --max-tokens 100 --bypass=on --tokenizer gpt2");
+}
+
+TEST(a_radeon_that_rocm_has_only_opened_does_not_count)
+{
+    machine_base();
+    machine_amd_card(AMD);
+    const char *zone = machine_zone(0, 40000);
+
+    for (long kib = 2048; kib <= 2048000; kib *= 1000) {
+        put_job(format("mkdir -p new.d/fd new.d/fdinfo; ln -s /dev/dri/renderD128 new.d/fd/3\n"
+                       "printf 'drm-client-id: 1\\ndrm-memory-vram: %ld KiB\\n' >new.d/fdinfo/3\n"
+                       "mv new.d m/proc/$$\n"
+                       "for n in 1 2 3; do set_to %s/temp 5${n}000; seen 5$n.000; done\n"
+                       "rm -r m/proc/$$; set_to %s/temp 40000",
+                       kib, zone, zone));
+        must("hwprobectl --root m " RECEIPT "job");
+        assert_summary("[.devices[].peak_mem_bytes]", kib == 2048 ? "[]" : "[2097152000]");
+    }
 }
