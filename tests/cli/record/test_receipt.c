@@ -12,9 +12,12 @@
 #define SAMPLES(gpu)                                                                               \
     "for watts in 301 302 303; do set_to nvml/" #gpu "/power ${watts}000; seen $watts.000; done\n"
 #define ON_FIRST "set_to nvml/0/compute \"$$ 5000000000 90\"\n" SAMPLES(0)
+
+/* Dated now, since a notice that is an hour old has cleared. */
 #define LOG(bus, xid)                                                                              \
-    "n=$(wc -l <m/dev/kmsg); echo \"3,$n,1${n}000000,-;NVRM: Xid (PCI:0000:" bus ":00): " #xid     \
-    ", words\" >>m/dev/kmsg\n"
+    format("echo \"3,$(wc -l <m/dev/kmsg),%llu,-;NVRM: Xid (PCI:0000:" bus ":00): " #xid           \
+           ", words\" >>m/dev/kmsg",                                                               \
+           (unsigned long long)now_usec(CLOCK_MONOTONIC))
 
 #define assert_summary(filter, expected) assert_jq(must("cat s.json"), filter, expected)
 
@@ -124,12 +127,12 @@ TEST(the_last_line_says_whether_the_hardware_did_it)
         "hwprobectl: exit status 3; the hardware is not the likely cause: there was no "
         "fault or reset");
     assert_contains(last_line(ON_FIRST "set_to nvml/0/used 25700000000; exit 1"), "was full");
-    assert_contains(last_line(ON_FIRST LOG("02", 48) "exit 1"),
+    assert_contains(last_line(format(ON_FIRST "%s; exit 1", LOG("02", 48))),
                     "not the likely cause: there was no");
-    assert_contains(last_line(ON_FIRST LOG("01", 13) "exit 1"),
+    assert_contains(last_line(format(ON_FIRST "%s; exit 1", LOG("01", 13))),
                     "not the likely cause: program_error");
 
-    assert_contains(last_line(ON_FIRST LOG("01", 48) "exit 1"),
+    assert_contains(last_line(format(ON_FIRST "%s; exit 1", LOG("01", 48))),
                     "the hardware is the likely cause: memory_uncorrected on " FIRST);
     assert_summary("[.hardware_at_fault, .devices[].findings[]]",
                    "[\"yes\",\"memory_uncorrected\"]");
@@ -158,10 +161,9 @@ TEST(the_daemon_tells_of_a_fault_that_the_caller_cannot_read_also_a_second_time)
     two_cards();
     must("cp -a m callers && rm callers/dev/kmsg");
     daemon_start(LIVE_WITH_LOG WITH_NVML "hwprobed --state-dir state");
-    put_job(ON_FIRST LOG("01", 94) "busctl call " OBJECT " Rescan; exit 1");
 
     for (int i = 0; i < 2; i++) {
-        must("echo 1 >nvml/0/power");
+        put_job(format(ON_FIRST "%s; busctl call " OBJECT " Rescan; exit 1", LOG("01", 94)));
         assert_contains(
             run(LIVE_WITH_LOG WITH_NVML "UMOCKDEV_DIR=$PWD/callers hwprobectl " RECEIPT "job").err,
             "is the likely cause");
