@@ -68,11 +68,15 @@ Each is an integer unless noted.
 *claimed*
 	Whether *hwprobectl-run*(1) holds any of it. A boolean, and not in the daemon's.
 
+*counters*
+	An object with what the last check of health counted, also if the device is
+	asleep or lost now; see _Counters_ in *hwprobectl-export*(1). It needs the daemon.
+
 *asleep*
 	True if it is suspended. It is then not read, and has no values.
 
 *resting*
-	Shown as "idle, not polled". True while it is left alone so that it can fall asleep. It then has
+	Shown as "idle, not polled". True while it is left alone so that it can fall asleep, or for *inhibit*. It then has
 	only the values that can be read without putting that off.
 
 *silent*

@@ -102,8 +102,8 @@ hide.
 	A table, with a bar for each sensor's distance to its limit. ~ marks a limit
 	that is assumed.
 
-*diff* _OLD.json_ [_NEW.json_]
-	Compare two profiles. See *hwprobectl-diff*(1).
+*diff* [*--like*] _PROFILE.json_...
+	Compare two profiles, or find the odd ones among many. See *hwprobectl-diff*(1).
 
 ## Is it free?
 
@@ -117,8 +117,8 @@ hide.
 *top* [_SELECTOR_] [*--interval* _SEC_] [*--count* _N_]
 	A live screen of both. See *hwprobectl-top*(1).
 
-*record* *--output* _FILE_ *--* _COMMAND_...
-	A timeline of the hardware during a command. See *hwprobectl-record*(1).
+*record* [*--output* _TRACE_] *--* _COMMAND_...
+	What a command used, and a timeline of the hardware. See *hwprobectl-record*(1).
 
 ## Does it fit my job?
 

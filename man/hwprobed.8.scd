@@ -117,6 +117,12 @@ _/run/hwprobe/devices/ID_
 	hide the other vendors' GPUs from CUDA, ROCm and Level Zero, for
 	*EnvironmentFile=*; see *hwprobe-gate*(8).
 
+_/run/hwprobe/working/ID_
+	The same, while it has not failed.
+
+_/run/hwprobe/changed/ID_
+	When its facts or health last changed. Its format is private.
+
 _/run/hwprobe/answers.json_
 	What vendors' libraries said, and the state of each sensor that is warm or worse,
 	so that a restart wakes no card and changes no tag. Its format is private.

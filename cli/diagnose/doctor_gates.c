@@ -11,13 +11,14 @@
 
 #define GATE "hwprobe-gate@"
 #define DEVICE "hwprobe-device@"
+#define WORKING "hwprobe-working@"
 #define GATES_SERVICE "hwprobe-gates.service"
 
 struct search {
     struct strv seen; /* relative paths: the first of a name hides those in later folders */
     struct strv masked;
-    json_object *uses; /* for each tag, the first file that names it */
-    bool uses_devices; /* some unit is enabled for them */
+    json_object *uses;               /* for each tag, the first file that names it */
+    bool uses_devices, uses_working; /* some unit is enabled for them */
     int failure;
 };
 
@@ -59,6 +60,7 @@ static void find_in_file(struct search *search, const char *folder, const char *
         return;
     }
     search->uses_devices |= startswith(name, DEVICE) && strstr(name, ".wants/");
+    search->uses_working |= startswith(name, WORKING) && strstr(name, ".wants/");
     FOREACH (suffix, suffixes)
         if (endswith(name, *suffix) && !strstr(name, ".wants/") && !strstr(name, ".requires/"))
             file_read_text(path, LIMIT_FILE, &unused, &text);
@@ -113,7 +115,7 @@ static void judge(struct doctor *doctor, const struct search *search, const stru
     size_t earlier = doc_length(doctor->findings);
     json_object *uses = search->uses;
 
-    if (!json_object_object_length(uses) && !search->uses_devices) {
+    if (!json_object_object_length(uses) && !search->uses_devices && !search->uses_working) {
         FIND(doctor, RESULT_SKIP, "No unit has a gate.");
         return;
     }
@@ -122,6 +124,8 @@ static void judge(struct doctor *doctor, const struct search *search, const stru
         judge_mask(doctor, search, GATE ".service");
     if (search->uses_devices)
         judge_mask(doctor, search, DEVICE ".service");
+    if (search->uses_working)
+        judge_mask(doctor, search, WORKING ".service");
 
     json_object_object_foreach (uses, tag, path)
         if (strv_contains(known, tag))

@@ -11,6 +11,11 @@
 #define WORD_END "($|[^a-z0-9])"
 #define PATH_START "(^|[^a-z0-9_.~-])"
 #define SERIAL_LABELS "serial *[:=] *|serial number *[:=] *|unique id *[:=] *|guid *[:=] *"
+/* How the name of a secret ends: --api-key and HF_TOKEN, but not --max-tokens or --bypass. */
+#define SECRET_NAMES(before, after)                                                                \
+    before "token" after "|" before "secret" after "|" before "passwo?r?d" after "|" before        \
+           "passphrase" after "|" before "credentials?" after "|" before "apikey" after "|" before \
+           "[-_. \t]key" after "|" before "[-_. \t]pass" after "|" before "[-_. \t]auth" after
 #define NAME_END "($|[^a-z0-9_-])"
 
 enum { SHORTEST_SECRET = 8 };
@@ -27,6 +32,11 @@ struct mask_rules {
 };
 
 static const char *const fixed_rules[][2] = {
+    /* In a command line, the spaces within an argument are tabs. */
+    { "(" SECRET_NAMES("", "=") "|" SECRET_NAMES("", "[\"']:[ \t]*") ")([^ ]+)()", "<hidden>" },
+    { "(" SECRET_NAMES("[ \t]-[a-z0-9_.-]*", "[ \t]+") ")([^ \t-][^ ]*)()", "<hidden>" },
+    { "(authorization:[ \t]*|api-key:[ \t]*|bearer\t)([^ ]+)()", "<hidden>" },
+    { WORD_START "(hf_[a-z0-9]{30,}|sk-[a-z0-9_-]{20,}|gh[ops]_[a-z0-9]{30,})()", "<hidden>" },
     /* Passwords hold slashes and at-signs more often than the standard allows. */
     { "(://)([^ ]*)(@)", "<hidden>" },
     { "(://[^ ?#]*[?#])([^ ]+)()", "<hidden>" },

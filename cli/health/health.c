@@ -103,7 +103,7 @@ static const char *headline(json_object *profile, json_object *findings, char bu
                        count == 1 ? "" : "s");
 }
 
-static bool is_undecided(json_object *profile)
+bool health_is_undecided(json_object *profile)
 {
     FOREACH (gap, gaps)
         if (gap->is_needed && doc_lists(profile, "unchecked", gap->word))
@@ -188,7 +188,7 @@ static int run(struct cli *cli)
     if (health == HEALTH_UNKNOWN)
         return cannot_tell(cli, "this profile says nothing of health");
 
-    bool undecided = is_undecided(profile);
+    bool undecided = health_is_undecided(profile);
     int status = undecided ? EXIT_UNKNOWN : (int)health;
     char line[TEXT_SIZE] = "";
 

@@ -7,6 +7,9 @@
 
 enum ink ink_for_health(enum health health);
 
+/* No fault was found, but a check that this machine should have could not be made. */
+bool health_is_undecided(json_object *profile);
+
 /* "pci-0000:01:00.0 off_the_bus (reboot), and 2 more"; "" if none is a fault. */
 const char *summary_of_faults(json_object *findings, char buffer[TEXT_SIZE]);
 

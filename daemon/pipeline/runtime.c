@@ -1,10 +1,13 @@
 #include "daemon/pipeline/runtime.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
+#include <stdio.h>
 
 #include "daemon/log.h"
 #include "model/env.h"
+#include "model/health.h"
 #include "model/profile.h"
 #include "monitor/answers.h"
 #include "runtimes/environment.h"
@@ -96,31 +99,70 @@ static char *format_device(json_object *device, unsigned runtimes)
     return r < 0 ? NULL : env_format_variables(&variables);
 }
 
-static void write_device(struct writing *writing, json_object *device, char *text_to_free)
+static bool is_working(json_object *device)
 {
-    const char *name = TEXT("devices/%s", record_id(device));
-    cleanup(freep) char *old = NULL, *text = text_to_free;
-    struct error unused;
-
-    if (file_read_text(path_of(writing, name), LIMIT_FILE, &unused, &old) < 0 || !streq(old, text))
-        replace(writing, name, steal(text));
+    return has_file(device) && health_of(device) != HEALTH_FAILED;
 }
+
+/* With `is_dated`, the text follows a line that says when it last changed. */
+static void update(struct writing *writing, const char *name, bool is_dated, const char *text)
+{
+    cleanup(freep) char *old = NULL;
+    struct error unused;
+    char *new = NULL;
+
+    if (file_read_text(path_of(writing, name), LIMIT_FILE, &unused, &old) == 0 &&
+        streq(is_dated ? strchr(old, '{') : old, text))
+        return;
+    if (text &&
+        asprintf(&new, "%s%s", is_dated ? TEXT("%" PRIu64 "\n", now_usec(CLOCK_MONOTONIC)) : "",
+                 text) < 0)
+        new = NULL;
+    replace(writing, name, new);
+}
+
+static void write_device(struct writing *writing, json_object *device, unsigned runtimes)
+{
+    cleanup(freep) char *variables = format_device(device, runtimes);
+    cleanup(doc_freep) json_object *facts = doc_copy(device);
+    const char *id = record_id(device);
+
+    /* hwprobe-gates tries skipped units again when these change, which has to be seldom. */
+    if (facts) {
+        json_object_object_del(facts, "asleep");
+        json_object_object_del(facts, "findings");
+    }
+    update(writing, TEXT("changed/%s", id), true, facts ? doc_format(facts) : NULL);
+    update(writing, TEXT("devices/%s", id), false, variables);
+    if (is_working(device))
+        update(writing, TEXT("working/%s", id), false, variables);
+}
+
+static const struct {
+    const char *name;
+    bool (*holds)(json_object *device);
+} device_folders[] = { { "working", is_working },
+                       { "devices", has_file },
+                       { "changed", has_file } };
 
 static void write_devices(struct writing *writing, json_object *profile)
 {
-    cleanup(strv_clear) struct strv present = { 0 };
     json_object *devices = profile_devices(profile);
     unsigned runtimes = visible_names_runtimes(devices);
 
-    note(writing, file_make_folders(path_of(writing, "devices")));
-    note(writing, file_list(path_of(writing, "devices"), "", &present));
-    STRV_FOREACH (id, &present)
-        if (!has_file(profile_find_device(profile, id)) &&
-            unlink(path_of(writing, TEXT("devices/%s", id))) < 0)
-            note(writing, negative_errno());
+    FOREACH (folder, device_folders) {
+        cleanup(strv_clear) struct strv present = { 0 };
+
+        note(writing, file_make_folders(path_of(writing, folder->name)));
+        note(writing, file_list(path_of(writing, folder->name), "", &present));
+        STRV_FOREACH (id, &present)
+            if (!folder->holds(profile_find_device(profile, id)) &&
+                unlink(path_of(writing, TEXT("%s/%s", folder->name, id))) < 0)
+                note(writing, negative_errno());
+    }
     DOC_FOREACH (device, devices)
         if (has_file(device))
-            write_device(writing, device, format_device(device, runtimes));
+            write_device(writing, device, runtimes);
 }
 
 int runtime_write(const char *folder, json_object *profile, bool complain)
@@ -150,8 +192,10 @@ bool runtime_is_whole(const char *folder, json_object *profile)
         if (!is_there(folder, TEXT("tags/%s", json_object_get_string(tag))))
             return false;
     DOC_FOREACH (device, profile_devices(profile))
-        if (has_file(device) && !is_there(folder, TEXT("devices/%s", record_id(device))))
-            return false;
+        FOREACH (list, device_folders)
+            if (list->holds(device) &&
+                !is_there(folder, TEXT("%s/%s", list->name, record_id(device))))
+                return false;
     return is_there(folder, "profile.json") && is_there(folder, "env");
 }
 

@@ -4,8 +4,8 @@
 #include "device/sensors.h"
 #include "model/doc.h"
 
-/* Writes profile.json and env, and makes devices/ and tags/ match. With `complain`, logs what
- * failed. */
+/* Writes profile.json and env, and makes the folders of devices and tags match. With `complain`,
+ * logs what failed. */
 int runtime_write(const char *folder, json_object *profile, bool complain);
 
 /* False if somebody has deleted one of those. */

@@ -145,7 +145,7 @@ void device_health_was_replugged(struct device_health *health)
 
 void device_health_was_rebooted(struct device_health *health, int64_t wall_usec)
 {
-    health->binding = health->worked_in_this_boot = 0;
+    health->binding = health->worked_in_this_boot = health->last_xid = 0;
     TRACKED_FOREACH (tracked, health) {
         enum clearing clears = findings[tracked->finding].clears;
 

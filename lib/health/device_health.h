@@ -44,6 +44,7 @@ struct device_health {
     int64_t worked, worked_in_this_boot; /* at its best */
     int64_t binding;
     struct port_health ports[MOST_PORTS];
+    int64_t last_xid; /* in this boot, or 0 */
     struct tracked_finding *entries;
     size_t n_entries;
 

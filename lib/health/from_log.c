@@ -110,6 +110,7 @@ static int take_finding(struct device_health *health, const struct log_entry *en
     tracked->logged_total = parsed->total ?: tracked->logged_total;
     tracked->awaits_start = parsed->event == LOG_EVENT_BEFORE_START;
     tracked->has_slept = false;
+    health->last_xid = parsed->xid ?: health->last_xid;
     return device_health_raise(health, parsed->finding, parsed->detail, wall_usec);
 }
 

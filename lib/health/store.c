@@ -27,6 +27,7 @@ static const struct member device_members[] = {
     MEMBER_AS("port2_mbps", COUNT, device_health, ports[1].best_mbps),
     MEMBER_AS("port3_mbps", COUNT, device_health, ports[2].best_mbps),
     MEMBER_AS("port4_mbps", COUNT, device_health, ports[3].best_mbps),
+    MEMBER(COUNT, device_health, last_xid),
     { 0 },
 };
 

@@ -31,6 +31,7 @@ struct log_message {
     char bus_id[32]; /* or a platform device's name; "" if the line names no device */
     char module[32]; /* whose line it is, where the parser serves several */
     char detail[128];
+    int64_t xid;   /* the number of the error, if the line is an Xid */
     int64_t total; /* above 0 if the line repeats a sum, and is news only when that has grown */
 };
 

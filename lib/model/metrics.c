@@ -27,6 +27,7 @@ const struct key reading_keys[] = {
     { "id", KEY_STRING },
     READING_METRICS(METRIC_KEY)
     { "instances", KEY_RECORDS, KEY_OPTIONAL, .members = instance_keys },
+    { "counters", KEY_COUNTS, KEY_OPTIONAL },
     { "asleep", KEY_BOOL, KEY_OPTIONAL },
     { "resting", KEY_BOOL, KEY_OPTIONAL },
     { "silent", KEY_BOOL, KEY_OPTIONAL },

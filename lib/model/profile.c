@@ -46,7 +46,9 @@ static int take_scalar(enum key_type type, json_object *given, const char *place
         if (type == KEY_INTS && json_object_get_int64(given) >= LIMIT_CPUS)
             return error_set(error, -E2BIG, "key \"%s\": past the limit of %d CPUs", place,
                              LIMIT_CPUS);
-        *ret_value = json_object_new_int64(json_object_get_int64(given));
+        *ret_value = json_object_is_type(given, json_type_int)
+                         ? json_object_get(given)
+                         : json_object_new_int64(json_object_get_int64(given));
     }
     return 0;
 }
@@ -123,11 +125,12 @@ static int take_record(const struct key *table, json_object *given, const char *
     for (const struct key *key = table; key->name; key++) {
         json_object *member = key->flags & KEY_DERIVED ? NULL : doc_get(given, key->name);
         json_object *value = NULL;
-        const char *name = TEXT("%s%s%s", place, *place ? "." : "", key->name);
         int r = 0;
 
         if (!member && (key->flags & KEY_OPTIONAL))
             continue;
+
+        const char *name = TEXT("%s%s%s", place, *place ? "." : "", key->name);
         if (!member)
             value = new_default(key);
         else if (key->type == KEY_COUNTS)

@@ -207,6 +207,46 @@ static int add_values(const struct monitor *monitor, const struct device *device
                : doc_set_bool(reading, "processes_hidden", true);
 }
 
+/* They are those of the last check of health, which a read does not repeat. */
+static int add_counters(const struct monitor *monitor, const struct device *device,
+                        json_object *reading)
+{
+    static const struct {
+        enum metric metric;
+        const char *key;
+    } shown[] = {
+        { METRIC_ECC_CORRECTED, "ecc_corrected" },
+        { METRIC_ECC_UNCORRECTED, "ecc_uncorrected" },
+        { METRIC_ROWS_UNCORRECTED, "remapped_rows" },
+        { METRIC_PAGES_RETIRED, "retired_pages" },
+        { METRIC_REMAP_PENDING, "remap_pending" },
+        { METRIC_REMAP_FAILED, "remap_failed" },
+        { METRIC_PCIE_REPLAYS, "pcie_replays" },
+        { METRIC_AER_CORRECTED, "pcie_corrected" },
+        { METRIC_AER_NONFATAL, "pcie_nonfatal" },
+        { METRIC_AER_FATAL, "pcie_fatal" },
+        { METRIC_PEER_LINKS_UP, "peer_links_up" },
+        { METRIC_PEER_LINK_ERRORS, "peer_link_errors" },
+        { METRIC_PEER_LINK_RECOVERIES, "peer_link_recoveries" },
+    };
+    const struct device_health *health = inventory_find(&monitor->health.inventory, device->id);
+    cleanup(doc_freep) json_object *counters = json_object_new_object();
+    int r =
+        counters ? doc_set_known_int(counters, "last_xid", health ? health->last_xid : 0) : -ENOMEM;
+
+    FOREACH (row, shown) {
+        const struct sample *sample = device->vendor_source.latest.known[row->metric]
+                                          ? &device->vendor_source.latest
+                                          : &device->kernel.latest;
+
+        if (r == 0 && sample->known[row->metric])
+            r = doc_set_int(counters, row->key, sample_get(sample, row->metric));
+    }
+    return r < 0 || !json_object_object_length(counters)
+               ? r
+               : doc_set(reading, "counters", steal(counters));
+}
+
 static int add_reading(const struct monitor *monitor, const struct device *device,
                        json_object *reading)
 {
@@ -237,7 +277,8 @@ json_object *view_readings(const struct monitor *monitor, json_object *profile)
         json_object *reading = json_object_new_object();
 
         if (doc_append(readings, reading) < 0 || doc_set_string(reading, "id", id) < 0 ||
-            (device && add_reading(monitor, device, reading) < 0))
+            (device &&
+             (add_reading(monitor, device, reading) ?: add_counters(monitor, device, reading)) < 0))
             return NULL;
     }
     return steal(readings);

@@ -282,6 +282,7 @@ class _Reading(TypedDict):
 
 class Reading(_Reading, Metrics, total=False):
     instances: list[Instance]
+    counters: dict[str, int]
     asleep: bool
     resting: bool
     silent: bool

@@ -42,8 +42,9 @@ _hwprobectl_options() {
     export) echo --output --follow --interval ;;
     report) echo --markdown --timeout ;;
     health) echo --format ;;
+    diff) echo --like ;;
     advise) echo --need ;;
-    record) echo --output --merge --interval ;;
+    record) echo --summary --output --merge --interval ;;
     tuner) echo --ranks --nodes --pipe-ops --reg-buff ;;
     esac
 }
@@ -73,7 +74,7 @@ _hwprobectl_argument() {
 _hwprobectl() {
     local current=${COMP_WORDS[COMP_CWORD]} arguments=() awaiting='' options_ended='' word
     local before_dashes=0
-    local with_value=' --root --profile --config --python --timeout --since --output --merge '
+    local with_value=' --root --profile --config --python --timeout --since --output --merge --like --summary '
     with_value+='--format --need --mem --interval --count --ranks --nodes --pipe-ops --reg-buff '
 
     # bash makes three words of --root=DIR.
@@ -101,7 +102,7 @@ _hwprobectl() {
     --json) _hwprobectl_words pretty short off ;;
     --format) _hwprobectl_words nagios npd ;;
     --root) _hwprobectl_paths -d ;;
-    --profile | --config | --python | --output | --merge) _hwprobectl_paths -f ;;
+    --profile | --config | --python | --output | --merge | --like | --summary) _hwprobectl_paths -f ;;
     '')
         if [[ $current == -* && ! $options_ended ]]; then
             _hwprobectl_words "$(_hwprobectl_options "${arguments[0]:-}")"

@@ -89,6 +89,7 @@ static bool parse_xid(const char *text, struct log_message *parsed)
     if (!(text = skip_place_and_number(text, parsed->bus_id, &xid)))
         return false;
     parsed->finding = classify(xid, text);
+    parsed->xid = xid;
     parsed->recovered = parsed->finding == FINDING_NONE;
     TEXT_FORMAT(parsed->detail, "Xid %" PRId64, xid);
     return true;
