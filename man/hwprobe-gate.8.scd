@@ -13,66 +13,26 @@ hwprobe-gate - start and stop systemd units as hardware comes and goes
 
 # DESCRIPTION
 
-*hwprobe-gate@*_TAG_*.service* is active for as long as the machine has the tag _TAG_, that is,
-while *hwprobed*(8) keeps the file _/run/hwprobe/tags/TAG_. Every tag has a gate, including those
-defined in *hwprobe.conf*(5). A unit that binds to the gate follows the hardware:
+*hwprobe-gate@*_TAG_*.service* is active while the machine has the tag _TAG_, built in or the
+administrator's. *hwprobe-device@*_ID_*.service* is active while that accelerator is usable, and
+*hwprobe-working@*_ID_*.service* while it also has not failed. A unit with *BindsTo=*, *After=* and
+*WantedBy=* on such a gate follows the hardware; _systemd.md_ in the documentation has examples.
 
-```
-[Unit]
-BindsTo=hwprobe-gate@cuda.service
-After=hwprobe-gate@cuda.service
-StartLimitIntervalSec=0
+A gate starts its units when it opens, and at no other time: a unit that was stopped, or has ended,
+stays so through *daemon-reload* and upgrades. While the gate is shut, boot is not delayed and a
+manual start is refused. Stopping, killing or upgrading the daemon leaves every gate as it is.
 
-[Install]
-WantedBy=hwprobe-gate@cuda.service
-```
-
-The gate starts the unit when the tag comes, and at no other time. While the tag is absent, boot is
-not delayed and a manual start of the unit is refused. Stopping or restarting the daemon leaves every
-gate as it is. A gate that is stopped while its tag holds opens again; mask it to keep it shut.
-
-A gate for a misspelt tag never opens; *hwprobectl doctor gates* finds those.
-
-# DEVICES
-
-*hwprobe-device@*_ID_*.service* is a gate that is active while the accelerator _ID_ is usable, that
-is, while there is the file _/run/hwprobe/devices/ID_. *hwprobe-working@*_ID_*.service* also closes
-while its health is _failed_. Once enabled, this template runs on each working
-device that matches the selector, with that device's variables:
-
-```
-[Unit]
-BindsTo=hwprobe-working@%i.service
-After=hwprobe-working@%i.service
-StartLimitIntervalSec=0
-
-[Service]
-ExecCondition=/usr/bin/hwprobectl check 'has(id=%i cuda mem>=8G)'
-EnvironmentFile=/run/hwprobe/devices/%i
-ExecStart=/usr/local/bin/serve
-
-[Install]
-WantedBy=hwprobe-working@.service
-```
+A gate that is stopped while its tag holds opens again; mask it to keep it shut. One for a misspelt
+tag never opens. *hwprobectl doctor gates* finds both.
 
 A unit that *ExecCondition=* or a *Condition*...*=* line skipped is tried again when its device's facts
-or health change. One that ran and was stopped is not. To keep a skipped one from starting, mask it.
+or health change, unless it is masked. A device whose id systemd does not allow in a name, such as one
+with a comma, has no gate, and the journal says so.
 
-# THE SERVICE BEHIND THEM
-
-*hwprobe-gates.service* opens and closes all gates, and starts with the daemon. While it is stopped,
-they stay as they are. Its program is private, and is not meant to be run by hand.
-
-*systemctl reload hwprobe-gates* starts each unit that an open gate wants and that has not run since
-the gate opened. Use it after enabling units.
-
-# USERS
-
-A user's manager has the same gates after:
-
-```
-systemctl --user enable --now hwprobe-gates.service
-```
+Gates have no process. *hwprobe-gates.service* starts with the daemon, sleeps until a file in
+_/run/hwprobe_ comes or goes, and opens and closes them all. While it is stopped, they stay as they
+are. Reloading it starts each unit that an open gate wants and that has not run since the gate opened;
+do that after enabling units. A user's manager has the same gates once that service is enabled there.
 
 # SEE ALSO
 

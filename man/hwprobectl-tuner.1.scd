@@ -15,9 +15,8 @@ hwprobectl-tuner - lint, try and choose rule files for the NCCL and RCCL tuner
 
 # DESCRIPTION
 
-The plugin *libnccl-tuner-hwprobe.so* sets the algorithm, protocol and channels
-of NCCL's and RCCL's collectives by the rules in a file. These commands read
-such files with the plugin's own parser.
+These commands read rule files with the parser of *libnccl-tuner-hwprobe.so*.
+_tuner.md_ in the documentation shows how to use that plugin.
 
 # COMMANDS
 
@@ -29,7 +28,7 @@ such files with the plugin's own parser.
 	*findings*, each with *line*, *message* and *kind* (*bad_row*,
 	*never_matches*, *hidden* or *note*).
 
-*explain* _FILE_ _COLLECTIVE_ _SIZE_ *--ranks* _N_ *--nodes* _N_
+*explain*
 	Says which rule wins this call, and why the ones before it do not.
 	*--pipe-ops* is 1 and *--reg-buff* is 0 unless given.
 
@@ -39,29 +38,22 @@ such files with the plugin's own parser.
 	(*match*, *no_match* or *passed_over*).
 
 *env* [_DIR_]
-	Picks _TARGET_.conf (such as sm_90.conf or gfx942.conf), else _CLASS_.conf,
-	else default.conf, in _DIR_ or /etc/hwprobe/tuner. Prints the variables
-	below as shell assignments, or as an object with *--json*. *--profile* picks
-	for another machine.
-
-	Ranks with different rules deadlock. Run this once, in the launcher, and
-	give the result to every rank.
+	Picks _TARGET_.conf (the main accelerator's, such as sm_90.conf), else
+	_CLASS_.conf, else default.conf, in _DIR_ or /etc/hwprobe/tuner. Prints the
+	variables below as shell assignments, or as an object with *--json*. Run it
+	once, in the launcher, since ranks with different rules deadlock.
 
 # RULE FILES
 
-Each row has 8 to 10 columns, parted by commas, semicolons or tabs:
-
-```
-collective,min_bytes,max_bytes,algorithm,protocol,channels,nodes,ranks
-allreduce,0,64K,tree,ll,2,-1,-1      # small messages, in any job
-allreduce,65537,-1,ring,simple,-1,2,16
-```
+A file may have 16 MiB, and is read as each communicator is made. Each row has
+these columns:
 
 *collective*
 	broadcast, reduce, allgather, reducescatter or allreduce.
 
 *min_bytes*, *max_bytes*
-	Inclusive; -1 is no limit. K, M, G and T are powers of 1024.
+	Inclusive; -1 is no limit. K, M, G and T (also MB, MiB) are powers of 1024,
+	as in nccl-tests and unlike hwprobe's conditions.
 
 *algorithm*
 	tree, ring, collnet_direct, collnet_chain, nvls, nvls_tree or pat.
@@ -70,18 +62,26 @@ allreduce,65537,-1,ring,simple,-1,2,16
 	ll, ll128 or simple.
 
 *channels*
-	1 to 112, or -1 to leave them to NCCL.
+	1 to 112 (NCCL has at most 64), or -1 or 0 to leave them to NCCL.
 
 *nodes*, *ranks*, and optionally *pipe_ops* and *reg_buff*
-	What the call must have; -1 is any.
+	What the call must have; -1 is any. The last two are NCCL's number of
+	pipelined operations, and 1 for registered buffers or 0 for others.
 
-The first match wins, but a rule is passed over when NCCL does not offer its
-algorithm and protocol. With no match, NCCL chooses. A bad row is skipped with a
-warning. The header row is optional, and \# starts a comment.
+The first match wins; with none, NCCL chooses. A rule is passed over when NCCL
+does not offer its algorithm and protocol, so a later rule can be the fallback,
+and *NCCL_ALGO* and *NCCL_PROTO* win over rules. A bad row is skipped with a warning.
+
+These make no difference: UTF-8 or UTF-16, a BOM, line endings, commas, semicolons
+or tabs, quotes, letter case, all_reduce or NVLSTree, 4.0, "65,536", empty rows,
+and comments after \#. A number that can be read two ways (64.000) or may have
+been rounded (4.29E+09) makes a bad row.
+
+An optional header row may reorder the columns, by these names or NVIDIA's
+(nNodes), and add others, which are ignored. If it cannot be followed, its rows
+are skipped.
 
 # ENVIRONMENT
-
-These are for the ranks of a job.
 
 *NCCL_TUNER_PLUGIN*
 	libnccl-tuner-hwprobe.so makes NCCL load the plugin.
@@ -90,21 +90,13 @@ These are for the ranks of a job.
 	The rule file, instead of ./nccl_tuner.conf.
 
 *NCCL_TUNER_CONFIG_SHA256*
-	If set, making a communicator fails unless the file has this digest.
+	The file's digest, as *sha256sum*(1) prints it.
 
 # EXIT STATUS
 
 0 on success, also when *explain* finds no rule. 1 when *check* finds a problem,
 *env* finds no file, or a file cannot be read. 2 on misuse.
 
-# EXAMPLE
-
-```
-vars=$(hwprobectl tuner env) || exit
-set -a; eval "$vars"; set +a
-srun ./train
-```
-
 # SEE ALSO
 
-*hwprobectl*(1), *sha256sum*(1)
+*hwprobectl*(1)
