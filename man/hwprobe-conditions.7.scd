@@ -66,8 +66,8 @@ of the profile then has _allowed_ram_bytes_ or _allowed_cores_.
 *ram_total_bytes* and *n_physical* are always the machine's.
 
 *has(*_SELECTOR_*)* holds if a usable accelerator matches. Like a tag, it may
-follow a ! or stand between commas. *!usable* is refused inside *has()* and
-*count()*; to notice a card that is lost, write *count(gpu)=8*.
+follow a ! or stand between commas. Neither *has()* nor *count()* can hold another, or
+*!usable*; to notice a card that is lost, write *count(gpu)=8*.
 
 ## The gpu\_ terms
 
@@ -86,9 +86,6 @@ With a 2 GB NVIDIA card beside a 24 GB Radeon:
 :  no: the NVIDIA card is the main device
 |  *has(gpu mem>=8G)*
 :  yes
-
-On a partitioned card, *gpu_mem* and a selector's *mem* are what one process can
-have: the memory of a partition.
 
 # SELECTORS
 
@@ -120,22 +117,17 @@ have: the memory of a partition.
 *id*, *bus_id*, *pci_id* and *uuid* may be spelled as lspci, nvidia-smi and others
 print them, in any case.
 
-A divided card matches if one of its instances does, and counts once. An instance
+A divided card matches if one of its instances does, and counts once; *mem* and
+*gpu_mem* are then an instance's. An instance
 also answers to its card's *id*, *uuid* and *index*.
 
 AMD's targets have a capability as well, as in PyTorch: gfx1100 is 11.0. Write
 *cuda capability>=8.0* to mean NVIDIA's.
 
-A device that sleeps has *busy* 0, and all of its own memory is *free*. An
-integrated GPU's *free* is RAM, so add *cuda* or *gpu_discrete* to mean a card.
-
-Readings and *asleep* change without notice, so *hwprobe.conf*(5) refuses
-them.
-
-# LIMITS
-
-A condition or selector has at most 4 KiB. Nesting has a limit of one level: a
-selector cannot hold *has()* or *count()*.
+A device that sleeps has *busy* 0, and all of its own memory is *free*, whatever an
+idle program has left there. One that is idle and not polled may have work by now,
+so it matches no term on a value that it lacks. *advise* goes by the size of either.
+An integrated GPU's *free* is RAM, so add *cuda* or *gpu_discrete* to mean a card.
 
 # SEE ALSO
 

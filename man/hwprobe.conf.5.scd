@@ -21,9 +21,9 @@ quotes around a value, a BOM, CRLF and UTF-16 make no difference. A value is one
 line, however long.
 
 Each mistake is named by its file, line and key. At start, *hwprobed* skips the
-lines that are wrong, and the tags that rest on them, and logs them.
-*systemctl reload hwprobed* fails and the old settings stay. *hwprobectl --config*
-refuses the file. *hwprobed --check-config* tries it without changing anything.
+lines that are wrong and the tags that rest on them, logs them, and lists them in
+*config_errors*. A reload takes all or nothing: *systemctl reload hwprobed* fails
+and the old settings stay. *hwprobed --check-config* tries the files first.
 
 A time is a number with _ms_, _s_ (the default), _min_ or _h_, from 10ms to 24h.
 
@@ -79,8 +79,8 @@ Each line adds to the list, and an empty value clears it.
 _NAME_ = _CONDITION_
 	The tag holds while the condition does; see *hwprobe-conditions*(7). A name
 	is 1 to 63 of a-z, 0-9 and \_. A condition may use built-in tags and own tags
-	that were defined before it, and any key but *ram_available_bytes*, *free*,
-	*busy* and *asleep*, which change without notice. There may be 1024.
+	that were defined before it, and any key but *ram_available_bytes*, *asleep* and
+	the readings, which change without notice. There may be 1024.
 
 _NAME_*.ComesAfter* = _TIME_++
 _NAME_*.GoesAfter* = _TIME_

@@ -17,7 +17,6 @@ same unit or container, with the same variables.
 With _KEY_ it prints that value alone. With *--json* it prints an object with the
 keys below, and the reasons as *device_why*, *dtype_why*, *threads_why*,
 *backend_why*, *memory_why* and so on. A key whose value is unknown is left out.
-*hwprobe_advise*() in *libhwprobe*(3) returns the same record.
 
 *--need* _SIZE_ (20G, 7.5GiB) says where a model of that size has room. It needs a
 unit from K up, or is at least 1 MiB. The build follows from the hardware alone,
@@ -94,20 +93,10 @@ and the devices are chosen among those that it runs on.
 
 # WHOSE LIMITS APPLY
 
-By default
-	This process's: its access to device nodes, its affinity, its cgroups (v2 and
-	v1) and the variables below.
-
-*--machine*
-	None.
-
-*--root* _DIR_
-	None of this process's. If the tree has _proc/self/status_, _proc/self/cgroup_
-	or cgroup files, the limits in them apply.
-
-*--profile* _FILE_
-	None. A profile does not say which CPUs share a core, so *cpus* keeps all of a
-	core's CPUs, and *threads* comes from the counts.
+By default they are this process's: its access to device nodes, its affinity, its
+cgroups (v2 and v1) and the variables below. With *--root* they are those that the
+snapshot holds. With *--machine* or *--profile* there are none. A profile does not
+say which CPUs share a core, so *cpus* then keeps all of a core's CPUs.
 
 # ENVIRONMENT
 
@@ -138,14 +127,6 @@ ignores.
 
 0 on success, 1 on failure, if the value of _KEY_ is unknown or if *fit* is *none*,
 2 on misuse.
-
-# EXAMPLE
-
-```
-export OMP_NUM_THREADS=$(hwprobectl advise threads)
-exec taskset -c "$(hwprobectl advise cpus)" ./server \\
-	--device "$(hwprobectl advise device)" --dtype "$(hwprobectl advise dtype)"
-```
 
 # SEE ALSO
 

@@ -14,11 +14,9 @@ Runs every check, or the named ones. Each finding is *pass*, *warn*, *fail* or
 *skip*; a warning or a failure comes with its cause and its cure. What is not
 installed, does not apply or cannot be seen is skipped.
 
-Run it as the user, and in the container or environment, that your job runs in.
-Each outside
-program runs without a shell, with a deadline and a cap of 1 MiB on its output,
-and leaves no process behind. The output can hold paths and host names; for a
-public paste use *hwprobectl-report*(1).
+Each outside program runs without a shell, with a deadline and a cap of 1 MiB on
+its output. Whatever it started is ended with it, also after Ctrl-C. The output can
+hold paths and host names; for a public paste use *hwprobectl-report*(1).
 
 # CHECKS OF THE SET-UP
 
@@ -116,9 +114,6 @@ These may open devices, and so wake a sleeping GPU.
 	One object. *checks* lists the findings, each with check, result, message
 	and, where there is one, subject, cure and the program's output. *pass*,
 	*warn*, *fail* and *skip* count them. A check can give several findings.
-
-*--python* _PATH_
-	The Python whose torch is tried. The default is *python3*.
 
 *--timeout* _SEC_
 	The deadline for each outside program. The defaults are 120 for *cuda* and

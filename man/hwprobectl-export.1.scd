@@ -182,25 +182,13 @@ Slurm kills the jobs of a node whose count of devices changes.
 
 *hwprobe-export@*_FORMAT_*.service* follows one format, and is active once the
 file is there. It stops and starts with *hwprobed*(8). The file stays when it
-stops. The defaults:
+stops. The defaults are:
 
-*prometheus*
-	_/var/lib/prometheus/node-exporter/hwprobe.prom_
-
-*nfd*
-	_/etc/kubernetes/node-feature-discovery/features.d/hwprobe_
-
-*ansible*
-	_/etc/ansible/facts.d/hwprobe.fact_
-
-*vllm-omni*
-	_/run/hwprobe-export/vllm-omni.json_
-
-*cdi*
-	_/run/cdi/hwprobe.json_
-
-*env*
-	_/run/hwprobe-export/env_
+- _/var/lib/prometheus/node-exporter/hwprobe.prom_, which Debian's package reads
+- _/etc/kubernetes/node-feature-discovery/features.d/hwprobe_
+- _/etc/ansible/facts.d/hwprobe.fact_
+- _/run/cdi/hwprobe.json_
+- _/run/hwprobe-export/vllm-omni.json_ and _/run/hwprobe-export/env_
 
 For another folder, run *systemctl edit hwprobe-export@prometheus* and add:
 
@@ -209,10 +197,6 @@ For another folder, run *systemctl edit hwprobe-export@prometheus* and add:
 Environment=FOLDER=/var/lib/node_exporter/textfile_collector
 ReadWritePaths=-/var/lib/node_exporter/textfile_collector
 ```
-
-# EXIT STATUS
-
-0 on success, 1 on failure, 2 on misuse.
 
 # SEE ALSO
 

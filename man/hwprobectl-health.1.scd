@@ -28,9 +28,9 @@ ends with how many accelerators are in each state, as Nagios's figures; a
 missing card counts as failed.
 
 *acknowledge* asks the daemon to clear the findings of one device, of the
-machine, or of all. Only root may. A missing device is forgotten. A narrow link,
-a port that is down and the like are accepted as they are, until they change.
-What the hardware still reports stays, and is named on stderr.
+machine, or of all. Only root may. A missing device is forgotten. What the
+hardware still reports stays, and is named on stderr, except that a narrow link, a
+port that is down and the like are accepted until they change.
 
 A daemon's last findings count after it has stopped, until the next boot, since
 stopping it cures nothing. *acknowledge* then clears them for other commands. It
@@ -81,8 +81,8 @@ _unchecked_ lists any of these. The first six do not change the exit status.
 	overwritten when hwprobe first read it.
 
 *history*
-	The answer is not from a daemon with a state folder. So no device is missed,
-	no rate is measured, and nothing that was acknowledged is known to be.
+	The answer is not from a daemon with a state folder. So a missing device goes
+	unnoticed, no rate is measured, and acknowledgements are unknown.
 
 *vendor_tools*
 	A vendor's library is absent, turned off or failing.

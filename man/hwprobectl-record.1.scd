@@ -14,8 +14,8 @@ Runs _COMMAND_, and then says on standard error what it used of each device, how
 hot they got, and which faults and resets arose meanwhile. If it failed, the
 last line says whether the hardware is the likely cause.
 
-Faults come from *hwprobed*(8), and from *record*'s own reads. It never wakes a
-sleeping GPU. Processes that outlive the command are left running.
+Processes that outlive the command are left running. _record.md_ in the
+documentation describes the output and its limits.
 
 # OPTIONS
 
@@ -23,23 +23,17 @@ sleeping GPU. Processes that outlive the command are left running.
 	Write the same as JSON, once the command has ended.
 
 *--output* _TRACE_
-	Write a trace in Chrome's JSON format, which Perfetto opens: the command's
-	processes, the readings and the events. It replaces the file once the
-	command has started, and is valid JSON after each write. Command lines are
-	masked as in *hwprobectl report*.
+	Write a trace in Chrome's JSON format. It replaces the file once the command
+	has started.
 
 *--merge* _TRACE_
-	After the command has ended, add the events of _TRACE_, moved to the same
-	clock. It is an uncompressed JSON file of any size from viztracer,
-	torch.profiler or another writer of the format. If it is missing or broken,
-	a message says so, the events before the fault are kept, and the exit
-	status stays the command's. May be repeated.
+	After the command has ended, add the events of another such trace. If it is
+	missing or broken, a message says so, the events before the fault are kept,
+	and the exit status stays the command's. May be repeated.
 
 *--interval* _SEC_
 	The pause between samples, from _10ms_ to _1h_. The default is _1s_. Each
 	sample of a Kunlun card runs a short-lived program.
-
-*--local*, *--root* and *--config* are as in *hwprobectl*(1).
 
 # SUMMARY
 
@@ -71,31 +65,13 @@ command ends. During a merge they stop the merge.
 
 # EXIT STATUS
 
-That of the command, or 128 + _N_ if signal _N_ ended it. Otherwise:
+That of the command, or 128 + _N_ if signal _N_ ended it. 1 if recording could not
+begin, or the command succeeded but a file could not be written in full; 2 on misuse;
+126 if the command cannot be run; 127 if it is not found.
 
-*1*
-	Recording could not begin, or the command succeeded but a file could not
-	be written in full.
-
-*2*
-	Misuse.
-
-*126*, *127*
-	The command could not be run, or was not found.
-
-# EXAMPLES
-
-Take a card, and keep what the job used:
+# EXAMPLE
 
 	hwprobectl run cuda -- hwprobectl record --summary job.json -- python train.py
-
-Put Python's calls next to the temperatures:
-
-	hwprobectl record --output run.json --merge viz.json -- viztracer -o viz.json train.py
-
-Show each PE of an OpenSHMEM job:
-
-	hwprobectl record --output run.json -- oshrun -n 4 ./job
 
 # SEE ALSO
 

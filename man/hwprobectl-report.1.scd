@@ -10,13 +10,11 @@ hwprobectl-report - describe hardware and software for a bug report
 
 # DESCRIPTION
 
-Prints the system and its compilers; the CPU; each accelerator and whether the
-caller can use it; health; heat and the last 20 events; drivers, runtimes and
-communication libraries; the topology; Python and its relevant packages; and the
-relevant environment variables.
+Prints the system and its compilers, the CPU, each accelerator and whether the
+caller can use it, health, heat, the last 20 events, drivers, runtimes, the topology,
+and the relevant Python packages and environment variables.
 
-Each outside program runs without a shell, with a deadline and a cap of 1 MiB on
-its output, and leaves no process behind. One that is absent or broken costs
+Outside programs run as in *hwprobectl-doctor*(1). One that is absent or broken costs
 only its own line. torch is not imported: versions come from package metadata.
 
 Kunlun cards are listed whenever *xpu-smi* is in PATH. *nvidia-smi topo -m* and
@@ -26,12 +24,6 @@ Kunlun cards are listed whenever *xpu-smi* is in PATH. *nvidia-smi topo -m* and
 
 *--markdown*
 	A heading and a code block for each section.
-
-*--json*
-	One object; see *JSON*.
-
-*--python* _PATH_
-	The Python to describe. The default is *python3*.
 
 *--timeout* _SEC_
 	The deadline for each outside program. The default is 20.
@@ -59,18 +51,11 @@ In every format and every section, these are then replaced:
   and a finding's slot.
 
 Other folder names in *LD_LIBRARY_PATH* and in the paths of libraries, and the
-names of variables and of packages, are shown as they are.
-
-# TOPOLOGY
-
-The matrix has a row for each accelerator and RDMA adapter on PCI. Two devices
-meet at one PCIe switch (*PIX*), through several (*PXB*), at a host bridge
-(*PHB*), within a NUMA node (*NODE*) or across nodes (*SYS*). NVLink and its
-like are only in the vendor's own matrix, which follows.
+names of variables and of packages, are shown as they are, so look them over.
 
 # JSON
 
-A fact that is not known is left out, and *unavailable* may say why under the
+It is one object. A fact that is not known is left out, and *unavailable* may say why under the
 same key.
 
 *system*
@@ -91,8 +76,7 @@ same key.
 	For each file: name, path, and the version in its name.
 
 *topology*
-	For each device: name, bus_id, numa_node, cpus, and links to each device in
-	order.
+	As from *hwprobectl topology --json*. NVLink and its like are only in the next.
 
 *vendor_topology*
 	For each tool: command, lines, problem.

@@ -110,8 +110,7 @@ or *ONEAPI_DEVICE_SELECTOR* with numbers, is replaced.
 
 With unlike NVIDIA cards, an inherited index is a guess unless *CUDA_DEVICE_ORDER*
 is _PCI_BUS_ID_. An inherited *ZE_AFFINITY_MASK* is read as numbering cards, not
-tiles. All this follows the runtimes' source and manuals, and was not checked on
-hardware.
+tiles.
 
 # CLAIMS
 
@@ -134,7 +133,6 @@ found. The verb *env* exits 0 or 125.
 # EXAMPLES
 
 ```
-hwprobectl run --wait --count 2 cuda -- python train.py
 for seed in 1 2 3 4 5 6; do
     hwprobectl run --wait --mem 8G cuda,rocm -- ./trial $seed &
 done; wait

@@ -17,11 +17,10 @@ vendor's program or library. Health is what the counters and the log show: the
 daemon's memory of earlier boots is not captured. Nor are processes, or values
 that take two samples.
 
-Attach one to a bug report. It needs no privileges, and does not ask *hwprobed*.
+It needs no privileges, and does not ask *hwprobed*.
 
 The target must not exist, or must be an empty folder. It appears whole or not
-at all. A name that ends in *.tar.gz* or *.tgz* is packed with *tar*(1); unpack
-it into an empty folder.
+at all. A name that ends in *.tar.gz* or *.tgz* is packed with *tar*(1).
 
 With *--root*, the source is another tree, which is thereby trimmed and scrubbed.
 
@@ -85,10 +84,6 @@ Kept: the models of board, CPU and devices, USB vendor ids, the kernels' release
 driver and runtime versions, and the names of the modules, DKMS packages and
 _modprobe.d_ files that were looked at. All but a few short files are text; read
 them before you post them.
-
-# EXIT STATUS
-
-0 on success, 1 on failure, 2 on misuse.
 
 # EXAMPLE
 

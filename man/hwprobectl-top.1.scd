@@ -41,7 +41,7 @@ kernel has them, so that a reused pid is safe.
 
 # ENVIRONMENT
 
-*NO_COLOR* turns colour off. Outside a UTF-8 locale, bars are drawn in ASCII. The
+Outside a UTF-8 locale, bars are drawn in ASCII. The
 screen needs _libncursesw.so.6_, which no other verb loads.
 
 # SEE ALSO

@@ -24,6 +24,9 @@ hide.
 
 # VERBS
 
+Conditions and selectors are in *hwprobe-conditions*(7). A condition may be one
+argument or several.
+
 ## Is it there?
 
 *status*
@@ -79,73 +82,57 @@ hide.
 	at least 1 s. With 0 it looks once, as *check* does.
 
 *doctor* [_CHECK_...]
-	Check the machine's set-up and our own, and try CUDA, torch and MPI. See
-	*hwprobectl-doctor*(1).
+	Check the set-up and the runtimes; see *hwprobectl-doctor*(1).
 
 ## Can I trust it?
 
-*health*
-	Whether the hardware can be trusted, and what to do about each fault. See
-	*hwprobectl-health*(1).
-
-*acknowledge* _ID_|all
-	Clear the findings that need acknowledging. See *hwprobectl-health*(1).
-
-*history* [*--since* _TIME_] [_ID_]
-	Past and present faults, and how each ended. See *hwprobectl-health*(1).
-
+*health*++
+*acknowledge* _ID_|all++
+*history* [_ID_]++
 *inhibit* *--* _COMMAND_...
-	Run a reset or a driver's upgrade with no device held open. See
+	List faults, clear them, list past ones, and pause hwprobe for a repair; see
 	*hwprobectl-health*(1).
 
 *sensors*
 	A table, with a bar for each sensor's distance to its limit. ~ marks a limit
 	that is assumed.
 
-*diff* [*--like*] _PROFILE.json_...
-	Compare two profiles, or find the odd ones among many. See *hwprobectl-diff*(1).
+*diff* _PROFILE.json_...
+	Compare profiles; see *hwprobectl-diff*(1).
 
 ## Is it free?
 
-*readings* [_SELECTOR_]
-	Each accelerator's load, memory, power and processes. See
-	*hwprobectl-readings*(1).
+*readings* [_SELECTOR_]++
+*ps* [_SELECTOR_]++
+*top* [_SELECTOR_]
+	Load, jobs, and a live screen of both; see *hwprobectl-readings*(1),
+	*hwprobectl-ps*(1) and *hwprobectl-top*(1).
 
-*ps* [_SELECTOR_]
-	Who uses, claims and waits for each. See *hwprobectl-ps*(1).
-
-*top* [_SELECTOR_] [*--interval* _SEC_] [*--count* _N_]
-	A live screen of both. See *hwprobectl-top*(1).
-
-*record* [*--output* _TRACE_] *--* _COMMAND_...
-	What a command used, and a timeline of the hardware. See *hwprobectl-record*(1).
+*record* *--* _COMMAND_...
+	What a command used; see *hwprobectl-record*(1).
 
 ## Does it fit my job?
 
-*advise* [*--need* _SIZE_] [_KEY_]
-	The device, build and settings that a job should start with. See
-	*hwprobectl-advise*(1).
+*advise* [_KEY_]
+	The device, build and settings for a job; see *hwprobectl-advise*(1).
 
-*run* [_SELECTOR_] *--* _COMMAND_...
-	Start a command on devices that nobody else has. See *hwprobectl-run*(1).
-
+*run* [_SELECTOR_] *--* _COMMAND_...++
 *env* [_SELECTOR_]
-	The variables that *run* would set. See *hwprobectl-run*(1).
+	Start a command on free devices, or print their variables; see *hwprobectl-run*(1).
 
 *tuner* check|explain|env
-	Rule files of the NCCL and RCCL plugin. See *hwprobectl-tuner*(1).
+	Rule files for NCCL and RCCL; see *hwprobectl-tuner*(1).
 
 ## Pass it on
 
 *export* _FORMAT_
-	Files for Kubernetes, Prometheus, Ansible, containers and Slurm. See
-	*hwprobectl-export*(1).
+	Files for other tools; see *hwprobectl-export*(1).
 
 *report*
-	A paste for a bug report. See *hwprobectl-report*(1).
+	Text for a bug report; see *hwprobectl-report*(1).
 
 *snapshot* _DIR_|_FILE.tar.gz_
-	Capture this machine for replay. See *hwprobectl-snapshot*(1).
+	Capture this machine for replay; see *hwprobectl-snapshot*(1).
 
 # OPTIONS
 
@@ -175,27 +162,18 @@ Options may come before or after the verb, and cannot be abbreviated.
 	whereas one in the system's is skipped with a warning.
 
 *--python* _PATH_
-	The Python that *report* and *doctor* look at. Under WSL2, a GPU with the
-	route _directml_ is usable if this one imports torch_directml and finds a
-	device.
+	The Python that *report* and *doctor* look at, instead of *python3*. Under
+	WSL2 it also shows whether a GPU is usable through torch_directml.
 
 *-h*, *--help*, *--version*
 	Print that, and exit.
-
-# CONDITIONS
-
-A condition is terms that must all hold, as separate arguments or in one string.
-Quote terms with <, > or !, which the shell would take.
-
-_cuda,rocm_ is either tag, _!wsl2_ is not that one, and *gpu_mem>=8G* compares.
-A selector is the same about one device. *hwprobe-conditions*(7) has every term.
 
 # LIMITS
 
 Past these there is a refusal that names the limit: 8192 CPUs, 1024
 accelerators and NICs, 4096 sensors, 64 MiB of cpuinfo, 1 MiB for any other probed file,
 1 MiB and 32 levels for a profile or configuration file, and 4 KiB for a
-condition. Any other missing or malformed file only makes its fact unknown.
+condition or selector. Any other missing or malformed file only makes its fact unknown.
 
 Without the daemon, a sensor or device whose driver hangs is left out after a
 few seconds, with a warning. Built with *-Dbus=disabled*, *hwprobectl* never
@@ -226,7 +204,6 @@ asks the daemon, and *monitor* refuses to run.
 # EXAMPLES
 
 ```
-hwprobectl check cuda,rocm 'gpu_mem>=8G' && ./serve
 hwprobectl accelerators --json | jq -r '.[].reason // empty'
 hwprobectl profile >saved.json; hwprobectl --profile saved.json class
 ```

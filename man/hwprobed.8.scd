@@ -11,10 +11,9 @@ hwprobed - publish the machine's hardware profile on the system bus
 
 # DESCRIPTION
 
-*hwprobed* keeps a profile of the machine: CPU, memory, each GPU and NPU with
-whether it can be used and why not, heat, health, a hardware class and tags. It
-follows changes and publishes them as described in *org.hwprobe.Probe1*(5). It needs no
-privileges, never writes to sysfs and never holds a device open.
+*hwprobed* keeps a profile of the machine, follows changes, and publishes them as
+described in *org.hwprobe.Probe1*(5). It needs no privileges, never writes to sysfs
+and never holds a device open.
 
 The bus name is taken once the first scan is published, and systemd is told
 then. The daemon stays in the foreground.
@@ -46,15 +45,6 @@ then. The daemon stays in the foreground.
 *-h*, *--help*, *--version*
 	Print that, and exit.
 
-# MISTAKES IN THE CONFIGURATION
-
-At start, a setting that is wrong is skipped and the rest apply. Each mistake is
-logged and is in the profile's *config_errors*, which *hwprobectl status* shows.
-
-A reload takes the whole configuration or none of it: on a mistake the old
-settings stay. *systemctl reload hwprobed* runs *--check-config* first, and so
-fails.
-
 # WHAT IT NOTICES
 
 Hotplug
@@ -72,29 +62,17 @@ Resume
 Silent faults
 	While there are accelerators, the awake ones are checked every
 	*CheckInterval* for having fallen off the bus and for a driver upgrade.
-	A GPU that its driver announces as wedged is _not_responding_ until that
-	driver unbinds.
+	Their
+	error counters are read then too. The kernel's log is followed through
+	*hwprobe-klog*(8), or in a snapshot from _dev/kmsg_.
 
-Health
-	Error counters at each of those checks, and the kernel's log as it grows,
-	through *hwprobe-klog*(8), or in a snapshot from _dev/kmsg_. See
-	*hwprobectl-health*(1).
+Heat and RDMA ports
+	These are polled, since most changes are not announced; see _thermal.md_ in
+	the documentation.
 
-Ports
-	Those of RDMA cards are polled, since nothing announces a change.
-
-Heat
-	Thermal netlink events, uevents and polling; see _thermal.md_ in the
-	documentation.
-
-Load, memory and power are not watched. They are sampled while somebody asks; see
-*hwprobectl-readings*(1).
-
-Every read of a device runs in _hwprobe-worker_, with a deadline, and only that
-loads vendors' libraries. It exits after each poll, or 4 s after the last of a
-series of readings. If a scan fails, the last good profile stays. A device that
-does not answer is _silent_, and has failed once that has lasted a minute.
-What has hung twice is tried again once a minute.
+Load, memory and power are sampled only while somebody asks. Every read of a device
+runs in _hwprobe-worker_, with a deadline; _architecture.md_ says what follows a
+hang. If a scan fails, the last good profile stays.
 
 # FILES
 
@@ -150,22 +128,13 @@ responding _err_, and what is degraded, heat or the loss of a usable device _war
 
 # SIGNALS
 
-SIGHUP reloads the configuration and asks vendor tools again; if the new
-configuration is bad, the old one stays. SIGTERM and SIGINT stop the daemon.
+SIGHUP reloads the configuration, as *hwprobe.conf*(5) describes, and asks vendor
+tools again. SIGTERM and SIGINT stop the daemon.
 
 # ENVIRONMENT
 
-*DBUS_SYSTEM_BUS_ADDRESS*
-	Another bus.
-
-*HWPROBE_PROFILE*
-	As *--profile*.
-
-*STATE_DIRECTORY*
-	As *--state-dir*, except with *--root* or *--profile*.
-
-*HWPROBE_LIBEXEC_DIR*
-	Where _hwprobe-worker_ is, if not where it was installed.
+*DBUS_SYSTEM_BUS_ADDRESS*, *HWPROBE_PROFILE* and *HWPROBE_LIBEXEC_DIR* are as in
+*hwprobectl*(1).
 
 # EXIT STATUS
 

@@ -7,9 +7,8 @@ org.hwprobe.Probe1 - the D-Bus interface of hwprobed, and the keys of a profile
 # DESCRIPTION
 
 On the system bus, the name and interface *org.hwprobe.Probe1* at
-_/org/hwprobe/Probe1_. It is open to every user; only root changes anything.
-
-	busctl get-property org.hwprobe.Probe1 /org/hwprobe/Probe1 org.hwprobe.Probe1 HardwareClass
+_/org/hwprobe/Probe1_. Every user may call it, but *Acknowledge*, *AcknowledgeAs* and
+*Inhibit* are for root alone.
 
 Members, keys and their types stay as they are. New ones are added, and so are
 new values of tokens: pass over those that you do not know. Every integer in a
@@ -64,12 +63,11 @@ properties that changed.
 	does.
 
 *Acknowledge*(s id) -> u, *AcknowledgeAs*(s id, s user) -> u
-	Clears findings as *hwprobectl-health*(1) describes, and says how many. It is
-	for root alone; _user_ goes into the history. An unknown id fails with
+	Clears findings as *hwprobectl-health*(1) describes, and says how many. _user_ goes into the history. An unknown id fails with
 	_org.hwprobe.Probe1.Error.NoSuchDevice_.
 
 *Inhibit*() -> h
-	For root. Until the descriptor is closed no read of a device begins, and a scan
+	Until the descriptor is closed no read of a device begins, and a scan
 	changes nothing. One that is under way may still be ending.
 
 *ListHistory*() -> aa{sv}
@@ -329,8 +327,7 @@ The first six are always present. The others are left out when unknown.
 	Something that may go wrong, and that files cannot prove.
 
 *health*, *findings*
-	ok, degraded (it works, but is slower or at risk) or failed (give it no new
-	work); and why. Health never changes usable.
+	ok, degraded or failed; and why.
 
 # NIC KEYS
 
