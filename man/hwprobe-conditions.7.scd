@@ -118,8 +118,8 @@ With a 2 GB NVIDIA card beside a 24 GB Radeon:
 print them, in any case.
 
 A divided card matches if one of its instances does, and counts once; *mem* and
-*gpu_mem* are then an instance's. An instance
-also answers to its card's *id*, *uuid* and *index*.
+*gpu_mem* are then an instance's. An instance also answers to its card's *id*,
+*uuid* and *index*.
 
 AMD's targets have a capability as well, as in PyTorch: gfx1100 is 11.0. Write
 *cuda capability>=8.0* to mean NVIDIA's.

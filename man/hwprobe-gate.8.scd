@@ -36,4 +36,4 @@ do that after enabling units. A user's manager has the same gates once that serv
 
 # SEE ALSO
 
-*hwprobectl*(1), *hwprobe.conf*(5), *hwprobed*(8), *systemd.unit*(5)
+*hwprobectl*(1), *hwprobe.conf*(5), *hwprobed*(8), *hwprobe-nvidia-nodes*(8), *systemd.unit*(5)

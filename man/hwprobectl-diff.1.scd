@@ -15,9 +15,7 @@ hwprobectl-diff - compare the lasting facts of profiles, or find the odd ones
 # DESCRIPTION
 
 Compares a profile that *hwprobectl profile* saved with another, or with this
-machine's. Each difference is a line with *-* for the old value and one with *+*
-for the new, after its subject (_machine_, or a device's id) and key. With
-*--json* it is a list of _subject_, _key_, _old_ and _new_.
+machine's. With *--json* the result is a list of _subject_, _key_, _old_ and _new_.
 
 	$ hwprobectl diff before.json
 	\- machine n_logical: 64

@@ -10,9 +10,9 @@ hwprobectl-doctor - check the machine's set-up and runtimes, and say what is wro
 
 # DESCRIPTION
 
-Runs every check, or the named ones. Each finding is *pass*, *warn*, *fail* or
-*skip*; a warning or a failure comes with its cause and its cure. What is not
-installed, does not apply or cannot be seen is skipped.
+Runs every check, or the named ones, as the caller. Each finding is *pass*, *warn*,
+*fail* or *skip*; a warning or a failure comes with its cause and its cure. What is
+not installed, does not apply or cannot be seen is skipped.
 
 Each outside program runs without a shell, with a deadline and a cap of 1 MiB on
 its output. Whatever it started is ended with it, also after Ctrl-C. The output can

@@ -16,11 +16,10 @@ hwprobectl-health - whether the hardware can be trusted, and what to do if not
 
 # DESCRIPTION
 
-Each accelerator, each NIC and the machine is _ok_, _degraded_ (it works, but is slower
-or at risk) or _failed_ (give it no new work). The machine is as bad as its
-worst device. The tag *healthy* holds while it is ok. A program's own error is a
-finding of severity _info_, which changes no health. _health.md_ in the
-documentation lists every finding, and what clears it.
+Each accelerator, each NIC and the machine is _ok_, _degraded_ (it works, but is
+slower or at risk) or _failed_ (give it no new work). The machine is as bad as its
+worst device. A program's own error is a finding of severity _info_, which changes
+no health. _health.md_ in the documentation lists every finding, and what clears it.
 
 *health* prints one line for a monitor, then each finding with its action, worst
 first, then what it could not check. Unless stdout is a terminal, the first line

@@ -10,8 +10,8 @@ hwprobectl-readings - each accelerator's load, memory, power and processes
 
 # DESCRIPTION
 
-Prints one sample of each accelerator, or of those that match _SELECTOR_ (see
-*hwprobe-conditions*(7)). With *--json* it is an array with an object for each.
+Prints one sample of each accelerator, or of those that match _SELECTOR_. With
+*--json* it is an array with an object for each.
 
 The values come from *hwprobed*(8), whose callers share a sample for up to a
 second. Without the daemon they are read directly. The processes are always

@@ -55,8 +55,8 @@ names of variables and of packages, are shown as they are, so look them over.
 
 # JSON
 
-It is one object. A fact that is not known is left out, and *unavailable* may say why under the
-same key.
+It is one object. A fact that is not known is left out, and *unavailable* may say
+why under the same key.
 
 *system*
 	os, kernel, arch, host_os, board, hardware_class, libc, gcc, clang, cmake,

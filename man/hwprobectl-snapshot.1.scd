@@ -13,9 +13,8 @@ hwprobectl-snapshot - capture a machine for replay
 Probes the machine and copies what the probes read into a small tree of plain
 files and relative links. *hwprobectl --root* _DIR_ then gives the same profile,
 diagnosis, sensors, readings and advice on any computer, without running a
-vendor's program or library. Health is what the counters and the log show: the
-daemon's memory of earlier boots is not captured. Nor are processes, or values
-that take two samples.
+vendor's program or library. It holds no processes, no values that take two samples,
+and nothing that the daemon remembers of earlier boots.
 
 It needs no privileges, and does not ask *hwprobed*.
 

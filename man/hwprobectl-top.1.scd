@@ -34,15 +34,14 @@ with *--json*, as one line.
 
 # KEYS
 
-*?* lists them. *j*, *k* and the arrows scroll and mark a process. *s* sorts and
-*r* reverses, */* filters, *u* shows only your own, and *q* quits. *x* sends the
+*?* lists the keys that scroll, mark, sort and filter, and *q* quits. *x* sends the
 marked process a signal after a question that names it, through a pidfd where the
 kernel has them, so that a reused pid is safe.
 
 # ENVIRONMENT
 
-Outside a UTF-8 locale, bars are drawn in ASCII. The
-screen needs _libncursesw.so.6_, which no other verb loads.
+Outside a UTF-8 locale, bars are drawn in ASCII. The screen needs
+_libncursesw.so.6_, which no other verb loads.
 
 # SEE ALSO
 

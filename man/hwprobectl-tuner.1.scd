@@ -22,7 +22,8 @@ _tuner.md_ in the documentation shows how to use that plugin.
 
 *check* _FILE_
 	Lists bad rows, rules that can never match, and rules hidden by earlier
-	ones. Notes, such as for a rule that is only a fallback, are not problems.
+	ones. A rule behind CollNet, NVLS, PAT or LL128 is a fallback, since only some
+	hardware has those. It gets a note, which is no problem.
 
 	With *--json*: *file*, *sha256*, the counts *rules* and *problems*, and
 	*findings*, each with *line*, *message* and *kind* (*bad_row*,

@@ -15,12 +15,11 @@ none, or when it does not answer in 2.5 s, which it then says. Results go to
 stdout and messages to stderr.
 
 The profile describes the machine, whoever asks. On top of that, *status*,
-*accelerators*, *check*, *wait*, *advise*, *run* and *env* test whether
-*this process* may use each device, without opening it, and tell a missing group from a device cgroup,
-from a node that was not passed into a container, and from libraries that no
-longer match the driver. *CUDA_VISIBLE_DEVICES*, *HIP_VISIBLE_DEVICES* and
-*ROCR_VISIBLE_DEVICES* take the API _cuda_ or _rocm_ from the devices that they
-hide.
+*accelerators*, *check*, *wait*, *advise*, *run* and *env* test whether *this
+process* may use each device, without opening it, and say what is in the way: a
+group, a cgroup, a container or mismatched libraries. *CUDA_VISIBLE_DEVICES*,
+*HIP_VISIBLE_DEVICES* and *ROCR_VISIBLE_DEVICES* take the API _cuda_ or _rocm_ from
+the devices that they hide.
 
 # VERBS
 
@@ -157,7 +156,7 @@ Options may come before or after the verb, and cannot be abbreviated.
 	unknown ones are passed over; class, tags and big_cpus are derived anew.
 
 *--config* _FILE_
-	Use this *hwprobe.conf*(5). Where the daemon answers, only its tags apply.
+	Use this *hwprobe.conf*(5). Where the daemon answers, only its tags and *Expect* apply.
 	*--local* and *--root* pass over its *Profile*. A mistake in it is an error,
 	whereas one in the system's is skipped with a warning.
 

@@ -42,9 +42,6 @@ then. The daemon stays in the foreground.
 	Exit 0 if a reload would take the configuration and the profile that it
 	names, and else 1, naming the mistake. It needs no bus, and starts nothing.
 
-*-h*, *--help*, *--version*
-	Print that, and exit.
-
 # WHAT IT NOTICES
 
 Hotplug
@@ -61,14 +58,12 @@ Resume
 
 Silent faults
 	While there are accelerators, the awake ones are checked every
-	*CheckInterval* for having fallen off the bus and for a driver upgrade.
-	Their
+	*CheckInterval* for having fallen off the bus and for a driver upgrade. Their
 	error counters are read then too. The kernel's log is followed through
 	*hwprobe-klog*(8), or in a snapshot from _dev/kmsg_.
 
 Heat and RDMA ports
-	These are polled, since most changes are not announced; see _thermal.md_ in
-	the documentation.
+	These are polled, since most changes are not announced; see _thermal.md_.
 
 Load, memory and power are sampled only while somebody asks. Every read of a device
 runs in _hwprobe-worker_, with a deadline; _architecture.md_ says what follows a
@@ -123,8 +118,6 @@ and the fields HWPROBE_EVENT, HWPROBE_SUBJECT, HWPROBE_OLD, HWPROBE_NEW,
 HWPROBE_SEQ and HWPROBE_INSTANCE; a fault also has HWPROBE_SEVERITY and
 HWPROBE_ACTION. Critical heat has priority _crit_, what has failed or stopped
 responding _err_, and what is degraded, heat or the loss of a usable device _warning_.
-
-	journalctl HWPROBE_EVENT=thermal_changed
 
 # SIGNALS
 

@@ -19,8 +19,9 @@ their outputs alone. The library never prints or exits, and loads no vendor
 library into the caller. An object is for one thread at a time,
 together with the records and watches that came from it.
 
-_hwprobe.h_ documents each function's arguments, flags and errors, and who owns what. _example.c_ in the
-documentation lists the usable accelerators and follows changes.
+_hwprobe.h_ documents each function's arguments, flags and errors, and who owns
+what. _example.c_ in the documentation lists the usable accelerators and follows
+changes.
 
 A daemon that does not answer in 2.5 s is given up on for the next 10 s, with a
 warning. One that answers is waited for while it takes readings. Without the daemon,
@@ -97,7 +98,8 @@ libsystemd is loaded when the bus is first used. Without it, or when built with
 
 Answers are records, with the keys in *org.hwprobe.Probe1*(5). Those that a newer
 daemon adds are kept, at any depth. The functions *hwprobe_record\_*... list a
-record's keys, give its values and the items of its lists, print it as JSON, and free it.
+record's keys, give its values and the items of its lists, print it as JSON, and
+free it.
 
 ## Changes
 

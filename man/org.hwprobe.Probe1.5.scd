@@ -63,7 +63,8 @@ properties that changed.
 	does.
 
 *Acknowledge*(s id) -> u, *AcknowledgeAs*(s id, s user) -> u
-	Clears findings as *hwprobectl-health*(1) describes, and says how many. _user_ goes into the history. An unknown id fails with
+	Clears findings as *hwprobectl-health*(1) describes, and says how many.
+	_user_ goes into the history. An unknown id fails with
 	_org.hwprobe.Probe1.Error.NoSuchDevice_.
 
 *Inhibit*() -> h
@@ -99,7 +100,7 @@ signal *Event*(a{sv})
 _/org/hwprobe/Probe1_ is an *org.freedesktop.DBus.ObjectManager*. Each accelerator
 is an object below it with the interface *org.hwprobe.Device1*. *InterfacesAdded*,
 *InterfacesRemoved* and each object's own *PropertiesChanged* come before the
-machine's *PropertiesChanged*. The example _devices.py_ follows them.
+machine's *PropertiesChanged*.
 
 [[ *Id*, *Kind*, *Vendor*, *Name*, *Health*
 :[ s
@@ -241,8 +242,7 @@ The first six are always present. The others are left out when unknown.
 	tenstorrent, vivante.
 
 *usable*
-	Driver and nodes are ready for at least one API. That does not prove that a
-	runtime starts; *hwprobectl doctor* tries that.
+	Driver and nodes are ready for at least one API.
 
 *source*
 	How it was found: pci, platform, usb, tegra, drm, accel, nvml, wsl-interop or
