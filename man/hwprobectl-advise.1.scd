@@ -96,7 +96,8 @@ and the devices are chosen among those that it runs on.
 By default they are this process's: its access to device nodes, its affinity, its
 cgroups (v2 and v1) and the variables below. With *--root* they are those that the
 snapshot holds. With *--machine* or *--profile* there are none. A profile does not
-say which CPUs share a core, so *cpus* then keeps all of a core's CPUs.
+say which CPUs share a core, so *cpus* then keeps all of a core's CPUs, and
+*threads* comes from the counts.
 
 # ENVIRONMENT
 

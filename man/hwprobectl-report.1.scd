@@ -76,7 +76,8 @@ why under the same key.
 	For each file: name, path, and the version in its name.
 
 *topology*
-	As from *hwprobectl topology --json*. NVLink and its like are only in the next.
+	As from *hwprobectl topology --json*. NVLink and its like are only in
+	*vendor_topology*.
 
 *vendor_topology*
 	For each tool: command, lines, problem.

@@ -63,10 +63,10 @@ before them taken ones, and before those NPUs and small integrated GPUs. Then he
 comes before speed, and speed before spare memory. Speed is estimated from the
 architecture and the number of compute units, or else from the size.
 
-For several, those compete that have half the speed and room of the _N_th best.
-Devices of one vendor are preferred, then the group with most direct NVLink or xGMI
-links, then the nearest on PCIe, then one NUMA node. Among more than 16 that is a
-search, and may miss the best.
+For several, those compete that have half the speed and room of the last of the best
+_N_. Devices of one vendor are preferred, then the group with most direct NVLink or
+xGMI links, then the nearest on PCIe, then one NUMA node. Among more than 16 that is
+a search, and may miss the best.
 
 # THE QUEUE
 
