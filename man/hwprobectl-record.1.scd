@@ -27,9 +27,10 @@ documentation describes the output and its limits.
 	has started.
 
 *--merge* _TRACE_
-	After the command has ended, add the events of another such trace. If it is
-	missing or broken, a message says so, the events before the fault are kept,
-	and the exit status stays the command's. May be repeated.
+	After the command has ended, add the events of such a trace, as from
+	viztracer or torch.profiler. If it is missing or broken, a message says so,
+	the events before the fault are kept, and the exit status stays the
+	command's. May be repeated.
 
 *--interval* _SEC_
 	The pause between samples, from _10ms_ to _1h_. The default is _1s_. Each
