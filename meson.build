@@ -1,5 +1,5 @@
 project('hwprobe', 'c',
-  version: '0.2.0',
+  version: '0.3.0',
   license: 'MIT',
   meson_version: '>= 0.53',
   default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized', 'prefix=/usr'])
@@ -62,7 +62,7 @@ subdir('python')
 
 # A wheel has no links and no libexec, so there the helpers lie beside what starts them.
 helper_dir = wheel ? get_option('bindir') : libexec_dir
-library_place = wheel ? {'install_dir': python_package_dir} : {'version': '0.2.0'}
+library_place = wheel ? {'install_dir': python_package_dir} : {'version': '0.3.0'}
 
 # Programs are made here, side by side, so that each finds the worker without being installed.
 executable('hwprobe-worker', worker_sources, include_directories: includes, link_with: core,

@@ -5,9 +5,10 @@
     org.hwprobe.Probe1:
     @short_description: The machine's hardware, and whether it can be used
 
-    Open to every user, and read-only. Each settled change sends one PropertiesChanged with the
-    values of just the properties that changed. Dictionaries gain keys and tokens gain values
-    over time; pass over those that you do not know. org.hwprobe.Probe1(5) lists the keys.
+    Open to every user; Acknowledge, AcknowledgeAs and Inhibit are for root. Each settled change
+    sends one PropertiesChanged with the values of just the properties that changed. Dictionaries
+    gain keys and tokens gain values over time; pass over those that you do not know.
+    org.hwprobe.Probe1(5) lists the keys.
   -->
   <interface name="org.hwprobe.Probe1">
     <!-- Profile: The whole profile, without its volatile keys. Every integer is of type x. -->

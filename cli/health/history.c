@@ -1,7 +1,7 @@
 /* `hwprobectl history`: the faults that this machine has had. */
 #include "cli/cli.h"
 #include "cli/health/summary.h"
-#include "client/remote.h"
+#include "client/admin.h"
 #include "util/number.h"
 
 /* A local date with or without a time, @SECONDS since 1970, or how long ago. */
@@ -56,7 +56,7 @@ static int run(struct cli *cli)
                           "such as 7d, not \"%s\"",
                           time);
 
-    int r = remote_get_history(cli->context, &all);
+    int r = admin_get_history(cli->context, &all);
     DOC_FOREACH (fault, all)
         if (finding_is_about(fault, id) && (doc_int(fault, "cleared_usec") ?: now) >= since)
             keep_error(&r, doc_append(shown, json_object_get(fault)));

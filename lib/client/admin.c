@@ -3,7 +3,7 @@
 #include <fcntl.h>
 
 #include "client/bus.h"
-#include "client/context.h"
+#include "client/remote.h"
 #include "model/vocabulary.h"
 
 static int keep_reply(sd_bus_message *message, void *userdata, sd_bus_error *error)
@@ -46,6 +46,12 @@ static int call(hwprobe *context, const char *method, const char *id, const char
     sd.bus_message_read(*reply, "s", &why);
     return error_set(&context->error, is_away ? -EHOSTUNREACH : r, "%s%s",
                      is_away ? "cannot reach hwprobed: " : "", why ?: strerror(-r));
+}
+
+int admin_get_history(hwprobe *context, json_object **ret_list)
+{
+    context_begin(context);
+    return context_end(context, remote_get_history(context, ret_list));
 }
 
 int admin_acknowledge(hwprobe *context, const char *id, const char *user)

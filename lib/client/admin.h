@@ -1,8 +1,10 @@
-/* What root asks of the daemon through hwprobectl. A failure leaves its words in hwprobe_message().
- */
+/* What only hwprobectl asks of the daemon. A failure leaves its words in hwprobe_message(). */
 #pragma once
 
 #include "client/hwprobe.h"
+#include "model/doc.h"
+
+int admin_get_history(hwprobe *context, json_object **ret_list);
 
 /* How many findings it cleared. -EHOSTUNREACH if there is no daemon. */
 int admin_acknowledge(hwprobe *context, const char *id, const char *user);

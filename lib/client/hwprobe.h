@@ -40,7 +40,7 @@ enum hwprobe_type {
     HWPROBE_TYPE_RECORD,
 };
 
-/* Of the library that is running, such as "0.2.0". */
+/* Of the library that is running, such as "0.3.0". */
 const char *hwprobe_version(void);
 
 /* By default the daemon is asked; without one, the machine is probed. */

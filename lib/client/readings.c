@@ -128,6 +128,15 @@ static bool has_quiet_files(json_object *devices)
     return false;
 }
 
+static bool backend_lists_processes(json_object *devices)
+{
+    DOC_FOREACH (device, devices)
+        if (drivers_find(device)->backend &&
+            drivers_find(device)->backend->groups & GROUP_PROCESSES)
+            return true;
+    return false;
+}
+
 static bool daemon_has_read(hwprobe *context, json_object **ret_readings)
 {
     bool answered = context_uses_daemon(context) && remote_get_readings(context, ret_readings) == 0;
@@ -154,11 +163,11 @@ int readings_take(hwprobe *context, json_object *profile, unsigned flags,
         r = fill_in(readings, values) ?: processes ? add_processes(context, profile, readings) : 0;
     else if (context->only_daemon && !quick)
         r = error_set(&context->error, -EHOSTUNREACH, "hwprobed gave no readings");
-    else
-        r = read_here(context, profile,
-                      NEED_LOAD | (processes ? NEED_PROCESSES : 0) | (quick ? NEED_QUICK : 0), NULL,
-                      &values)
-                ?: fill_in(readings, values);
+    else {
+        processes |= flags & READ_AHEAD && backend_lists_processes(devices);
+        unsigned needs = NEED_LOAD | (processes ? NEED_PROCESSES : 0) | (quick ? NEED_QUICK : 0);
+        r = read_here(context, profile, needs, NULL, &values) ?: fill_in(readings, values);
+    }
 
     if (r == 0 && processes)
         r = add_totals(devices, readings) ?: add_users(context, readings);

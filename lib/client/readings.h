@@ -3,8 +3,12 @@
 
 #include "client/context.h"
 
-/* Beside hwprobe_read()'s flags: not the daemon's sample, which its callers share. */
-enum { READ_AFRESH = 1 << 8 };
+/* Beside hwprobe_read()'s flags. */
+enum {
+    READ_AFRESH = 1 << 8, /* not the daemon's sample, which its callers share */
+    /* Processes may be wanted next: list them now, if that saves starting a library twice. */
+    READ_AHEAD = 1 << 9,
+};
 
 /* One for each accelerator of the profile, in its order. `flags` are hwprobe_read()'s. */
 int readings_take(hwprobe *context, json_object *profile, unsigned flags,

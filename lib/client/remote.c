@@ -133,8 +133,7 @@ int remote_get_readings(hwprobe *context, json_object **ret_list)
 
 int remote_get_history(hwprobe *context, json_object **ret_list)
 {
-    context_begin(context);
-    return context_end(context, get_value(context, (struct bus_call){ "ListHistory" }, ret_list));
+    return get_value(context, (struct bus_call){ "ListHistory" }, ret_list);
 }
 
 int remote_get_events(hwprobe *context, json_object **ret_list)

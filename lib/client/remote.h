@@ -9,5 +9,4 @@ int remote_get_sensors(hwprobe *context, json_object **ret_list);
 int remote_get_readings(hwprobe *context, json_object **ret_list);
 int remote_get_events(hwprobe *context, json_object **ret_list);
 
-/* For hwprobectl, and so a whole question: a failure leaves its words in hwprobe_message(). */
 int remote_get_history(hwprobe *context, json_object **ret_list);

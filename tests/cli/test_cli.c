@@ -103,7 +103,7 @@ TEST(help_and_the_manual_put_the_verbs_in_the_same_groups)
     const char *help = must("hwprobectl --help | sed -nE '1,3d; /^Options/q; /^[A-Z]/p; "
                             "s/^  ([a-z]+).*/\\1/p'");
 
-    assert_contains(help, "Is it free?\nreadings\ntop\n");
+    assert_contains(help, "Is it free?\nreadings\nps\ntop\n");
     ck_assert_str_eq(must("sed -nE '/^# VERBS/,/^# OPTIONS/{s/^## //p; s/^[*]([a-z]+).*/\\1/p}' "
                           "$SOURCE/man/hwprobectl.1.scd"),
                      help);

@@ -15,7 +15,7 @@ TEST(a_radeon_gives_all_its_values)
               "\"temp_mc\":61000,\"power_mw\":212000,\"power_limit_mw\":327000,\"clock_mhz\":2304,"
               "\"mem_clock_mhz\":1249,\"fan_rpm\":1500,\"fan_percent\":40,\"link_gen\":4,"
               "\"link_width\":8}");
-    assert_contains(must("hwprobectl --root m readings"), "0%    2.0/25.7 GB  61 °C  212/327 W");
+    assert_contains(must("hwprobectl --root m readings"), "0%    1907/24560MiB  61 °C  212/327 W");
     assert_contains(must("hwprobectl --root m status"), "25.7 GB, 2.0 GB in use");
 }
 

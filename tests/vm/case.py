@@ -36,7 +36,7 @@ def commands(heading):
 class Case(unittest.TestCase):
     guest = None
     packages = None
-    first_release = False
+        releases = []
     lost = False
 
     def setUp(self):
@@ -59,6 +59,12 @@ class Case(unittest.TestCase):
     def configure(self, text):
         self.guest.write("/etc/hwprobe/hwprobe.conf.d/test.conf", text)
         self.sh("systemctl restart hwprobed")
+
+        def go_back_to(self, version):
+        if version not in self.releases:
+            self.skipTest(f"this checkout's history lacks release {version}")
+        self.addCleanup(self.sh, INSTALL)
+        self.sh(f"dpkg -P hwprobe; dpkg -i /opt/release-{version}.deb")
 
     def add_example(self, name):
         (path, text), = (item for item in examples().items() if item[0].endswith(f"/{name}"))

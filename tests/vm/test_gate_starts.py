@@ -135,10 +135,8 @@ class GatesService(GatedUnits):
 
 class Upgrade(GatedUnits):
     def test_from_the_first_release_nothing_is_bounced(self):
-        if not self.first_release:
-            self.skipTest("this checkout's history lacks the first release")
-        self.addCleanup(self.sh, INSTALL)
-        self.sh("dpkg -P hwprobe; dpkg -i /opt/first-release/hwprobe_*.deb")
+                self.go_back_to("0.1.0")
+
         tags = ["gpu", *TAGS[:6]]
         self.enable(tags)
         self.sh(f"systemctl enable --now {each('hwprobe-gate@{}.path', tags[1:])}")

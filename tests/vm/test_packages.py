@@ -1,7 +1,8 @@
 """The Debian packages."""
+import json
 import subprocess
 
-from case import INSTALL, Case
+from case import INSTALL, IRIS_XE, Case
 
 LIBRARIES = "libhwprobe0 libhwprobe-dev libnccl-tuner-hwprobe"
 
@@ -49,6 +50,42 @@ class Packages(Case):
             self.sh("systemctl list-units --plain --no-legend --state=active 'hwprobe*.path'"), "")
         self.assertEqual(self.sh("systemctl show -p InvocationID inference"), started)
         self.await_state("inference", "active")
+
+        def findings(self):
+        report = json.loads(self.guest.attempt("hwprobectl --json health").stdout)
+        return [[finding[key] for key in ("code", "subject", "count", "since_usec")]
+                for finding in report["findings"]]
+
+    def test_an_upgrade_from_0_2_keeps_settings_gates_exports_findings_and_claims(self):
+        metrics = "/var/lib/prometheus/node-exporter/hwprobe.prom"
+        self.go_back_to("0.2.0")
+        self.add_example("inference.service")
+        self.addCleanup(self.sh, """systemctl disable --now hwprobe-export@prometheus
+                                    rm -f /etc/hwprobe/hwprobe.conf""")
+        self.sh("""printf '[Tags]\\nmine = x86_64\\n' >>/etc/hwprobe/hwprobe.conf
+                   systemctl reload hwprobed
+                   systemctl enable inference; systemctl enable --now hwprobe-export@prometheus""")
+        self.add_gpu()
+        bad = self.guest.plug(*IRIS_XE)
+        self.await_state("inference", "active")
+        self.wait(f"hwprobectl env id=pci-{bad}")
+        self.sh(f"""echo 'i915 {bad}: [drm] *ERROR* Failed to reset chip' \\
+                        >/sys/module/i915/parameters/say
+                    systemd-run -q -u test-job -p User=nobody \\
+                        hwprobectl run id=pci-{self.gpu} -- sleep infinity""")
+        self.wait(f"grep wedged {metrics}")
+        self.wait("grep -x sleep /proc/$(systemctl show --value -p MainPID test-job)/comm")
+        findings, started = self.findings(), self.show("inference test-job", "InvocationID")
+
+        self.sh(f"{INSTALL} </dev/null")
+        self.assertEqual(self.findings(), findings)
+        self.sh("hwprobectl check mine")
+        self.wait(f"grep hwprobe_config_errors {metrics}")
+        self.sh(f"grep wedged {metrics}")
+        self.assertIn("claimed", self.guest.attempt("hwprobectl run -- true").stderr)
+        self.assertEqual(self.show("inference test-job", "InvocationID"), started)
+        self.sh("systemctl stop test-job; hwprobectl run --timeout 60 -- true")
+        self.assert_nothing_failed()
 
     def test_settings_have_a_folder_and_no_file_that_dpkg_would_ask_about(self):
         self.assertEqual(self.sh("dpkg -L hwprobe | grep ^/etc/hwprobe/"),

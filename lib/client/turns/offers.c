@@ -124,11 +124,12 @@ static int read_devices(hwprobe *context, json_object *machine, unsigned flags,
 
 int offers_take_readings(hwprobe *context, json_object *machine, struct offers *offers)
 {
-    int r = read_devices(context, machine, 0, offers);
+    int r = read_devices(context, machine, READ_AHEAD, offers);
 
     /* The daemon's sample may be a second old, and so still count a job that has ended. */
     OFFER_FOREACH (offer, offers)
-        if (r == 0 && occupancy_needs_processes(offer->device, offer->reading) &&
+        if (r == 0 && !doc_get(offer->reading, "processes") &&
+            occupancy_needs_processes(offer->device, offer->reading) &&
             offer_can_serve(offer, &(struct error){ 0 }))
             return read_devices(context, machine, HWPROBE_READ_PROCESSES | READ_AFRESH, offers);
     return r;
