@@ -62,11 +62,5 @@ static int run(struct cli *cli)
     return print_devices(cli, profile);
 }
 
-const struct verb verb_accelerators = {
-    "accelerators",
-    "[SELECTOR]",
-    "each GPU, NPU and AI card, and why it cannot be used",
-    run,
-    .most_arguments = SIZE_MAX,
-    .skip_sensors = true,
-};
+const struct verb verb_accelerators = { "accelerators", run, .most_arguments = SIZE_MAX,
+                                        .skip_sensors = true };

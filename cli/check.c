@@ -12,12 +12,5 @@ static int run(struct cli *cli)
                                                      : EXIT_GATE_ERROR);
 }
 
-const struct verb verb_check = {
-    "check",
-    "CONDITION",
-    "exit 0 if it holds, 1 if not, 255 on any error",
-    run,
-    .most_arguments = SIZE_MAX,
-    .gates = true,
-    .skip_windows = true,
-};
+const struct verb verb_check = { "check", run, .most_arguments = SIZE_MAX, .gates = true,
+                                 .skip_windows = true };

@@ -17,4 +17,4 @@ static int run(struct cli *cli)
     return EXIT_SUCCESS;
 }
 
-const struct verb verb_class = { "class", .summary = "the hardware class", .run = run };
+const struct verb verb_class = { "class", run };

@@ -1,4 +1,5 @@
-/* What the verbs of hwprobectl share. A verb is a file, and a word in meson.build. */
+/* What the verbs of hwprobectl share. A verb is a file, a word in meson.build and an entry in
+ * help.txt. */
 #pragma once
 
 #include <stdio.h>
@@ -25,10 +26,7 @@ struct cli {
 
 struct verb {
     const char *name;
-    const char *usage;           /* what follows the name */
-    const char *summary;         /* for --help */
     int (*run)(struct cli *cli); /* returns the exit status */
-    const char *options;         /* its own, as words: "output=" takes a value, "follow" does not */
     size_t least_arguments, most_arguments;
     int trouble;       /* if not 0, the status of every error, since 1 and 2 may be answers */
     bool gates;        /* every error is 255, since ExecCondition= takes 1 to 254 for a quiet no */
@@ -36,6 +34,7 @@ struct verb {
     bool skip_sensors; /* its answer depends neither on the heat... */
     bool skip_windows; /* ...nor on devices that only Windows sees, which are slow to ask for */
     bool takes_readings;
+    bool runs_command; /* which follows "--" */
 };
 
 #define DECLARE_VERB(name) extern const struct verb verb_##name;

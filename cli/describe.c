@@ -36,9 +36,4 @@ static int run(struct cli *cli)
     return EXIT_SUCCESS;
 }
 
-const struct verb verb_describe = {
-    "describe",
-    .summary = "the machine on one line",
-    .run = run,
-    .skip_windows = true,
-};
+const struct verb verb_describe = { "describe", run, .skip_windows = true };

@@ -50,6 +50,4 @@ static int run(struct cli *cli)
     return EXIT_SUCCESS;
 }
 
-const struct verb verb_get = {
-    "get", "KEY", "one value of the profile, bare", run, .least_arguments = 1, .most_arguments = 1,
-};
+const struct verb verb_get = { "get", run, .least_arguments = 1, .most_arguments = 1 };

@@ -1,86 +1,114 @@
 #include "cli/help.h"
 
-/* A row with a heading begins a group. hwprobectl(1) has the same ones. */
-static const struct row {
-    const struct verb *verb;
-    const char *heading;
-} rows[] = {
-    { &verb_status, "Is it there?" },
-    { .verb = &verb_class },
-    { .verb = &verb_get },
-    { .verb = &verb_describe },
-    { .verb = &verb_profile },
-    { .verb = &verb_topology },
-    { .verb = &verb_monitor },
+enum { WIDTH = 80, SUMMARY_COLUMN = 26, USAGE_INDENT = 6 };
 
-    { &verb_accelerators, "Does it work?" },
-    { .verb = &verb_check },
-    { .verb = &verb_wait },
-    { .verb = &verb_doctor },
-
-    { &verb_health, "Can I trust it?" },
-    { .verb = &verb_acknowledge },
-    { .verb = &verb_history },
-    { .verb = &verb_inhibit },
-    { .verb = &verb_sensors },
-    { .verb = &verb_diff },
-
-    { &verb_readings, "Is it free?" },
-    { .verb = &verb_ps },
-    { .verb = &verb_top },
-    { .verb = &verb_record },
-
-    { &verb_advise, "Does it fit my job?" },
-    { .verb = &verb_run },
-    { .verb = &verb_env },
-    { .verb = &verb_tuner },
-
-    { &verb_export, "Pass it on" },
-    { .verb = &verb_report },
-    { .verb = &verb_snapshot },
+static const char text[] = {
+#include "cli/help.txt.inc"
+    0
 };
 
-#define NUMBER_VERB(name) NUMBER_OF_##name,
-enum { VERBS(NUMBER_VERB) VERB_COUNT };
-_Static_assert(ELEMENTS(rows) == VERB_COUNT, "each verb needs a row");
-
-static const char options_help[] =
-    "Options, before or after the verb:\n"
-    "  --json[=short]  JSON instead of text\n"
-    "  --machine       answer for the machine, not for what this process may open\n"
-    "  --local         probe here and now, instead of asking hwprobed\n"
-    "  --root DIR      probe the snapshot in DIR\n"
-    "  --profile FILE  use a saved profile (also HWPROBE_PROFILE=FILE)\n"
-    "  --config FILE   instead of " SYSCONF_DIR "/hwprobe/hwprobe.conf\n"
-    "  --python PATH   the Python to ask about torch and DirectML\n"
-    "  -h, --help      this, or a verb's usage\n"
-    "  --version\n"
-    "\n"
-    "A condition is terms that must all hold: cuda,rocm '!wsl2' 'gpu_mem>=8G'. A selector is\n"
-    "the same about one device: 'cuda free>=20G'. See hwprobectl(1) and hwprobe-conditions(7).\n";
-
-static void print_row(const struct row *row)
+static int line_length(const char *line)
 {
-    enum { COLUMN = 26 };
+    return (int)strcspn(line, "\n");
+}
 
-    if (row->heading)
-        printf("\n%s\n", row->heading);
+static const char *next_line(const char *line)
+{
+    return strchr(line, '\n') + 1;
+}
 
-    int width = printf("  %s %s", row->verb->name, row->verb->usage ?: "");
-    printf("%s%*s%s\n", width < COLUMN ? "" : "\n", width < COLUMN ? COLUMN - width : COLUMN, "",
-           row->verb->summary);
+static bool is_in_entry(const char *line)
+{
+    return *line && *line != '@' && *line != '=';
+}
+
+/* Its first line, after the @. A test sees to it that each verb has one. */
+static const char *find_entry(const char *name)
+{
+    const char *start = TEXT("\n@%s", name), *at = strstr(text, start);
+
+    while (!strchr(" \n", at[strlen(start)]))
+        at = strstr(at + 1, start);
+    return at + strlen("\n@");
+}
+
+int help_refuse(const struct cli *cli, const char *problem)
+{
+    const char *entry = find_entry(cli->verb->name);
+
+    return cli_misuse(cli, "%s; usage: hwprobectl %.*s", problem, line_length(entry), entry);
+}
+
+char *help_options(char buffer[TEXT_SIZE], const struct verb *verb)
+{
+    const char *line = verb ? next_line(find_entry(verb->name)) : text;
+
+    for (*buffer = '\0'; verb ? is_in_entry(line) : *line; line = next_line(line)) {
+        const char *name = startswith(line, "  --");
+        int length = name ? (int)strcspn(name, " =[\n") : 0;
+
+        if (name)
+            text_append(buffer, TEXT_SIZE, " ",
+                        TEXT("%.*s%s", length, name,
+                             name[length] == ' ' && name[length + 1] != ' ' ? "=" : ""));
+    }
+    return buffer;
+}
+
+// NOLINTNEXTLINE(misc-no-recursion): as deep as the entries of help.txt name each other
+static void print_entry(const char *line)
+{
+    for (; is_in_entry(line); line = next_line(line)) {
+        char *names = *line == '+' ? TEXT("%.*s", line_length(line + 1), line + 1) : NULL;
+
+        if (!names)
+            printf("%.*s\n", line_length(line), line);
+        for (const char *name; names && (name = text_next_word(&names));)
+            print_entry(next_line(find_entry(name)));
+    }
+}
+
+/* A long one is broken before a bracket or a bar. Returns the column in which it ends. */
+static int print_usage(const char *start, const char *usage)
+{
+    int column = printf("%s", start), length;
+
+    for (; *usage != '\n'; usage += length) {
+        length = 1;
+        while (usage[length] != '\n' && !(usage[length] == ' ' && strchr("[|", usage[length + 1])))
+            length++;
+        if (column + length > WIDTH)
+            column = printf("\n%*s", USAGE_INDENT, "") - 1;
+        column += printf("%.*s", length, usage);
+    }
+    return column;
+}
+
+static void print_row(const char *entry)
+{
+    int column = print_usage("  ", entry);
+
+    if (column >= SUMMARY_COLUMN)
+        column = printf("\n") - 1;
+    printf("%*s%.*s\n", SUMMARY_COLUMN - column, "", line_length(next_line(entry)),
+           next_line(entry));
 }
 
 void help_print(const struct verb *only)
 {
     if (only) {
-        printf("Usage: hwprobectl [OPTION...] %s %s\n  %s\n", only->name, only->usage ?: "",
-               only->summary);
-    } else {
-        puts("Usage: hwprobectl [OPTION...] [VERB]\n\n"
-             "Says what hardware this machine has, and whether it can be used.");
-        FOREACH (row, rows)
-            print_row(row);
+        print_usage("Usage: hwprobectl ", find_entry(only->name));
+        fputs("\n  ", stdout);
+        print_entry(next_line(find_entry(only->name)));
+        return;
     }
-    printf("\n%s", options_help);
+    puts("Usage: hwprobectl [OPTION...] [VERB]\n\n"
+         "Says what hardware this machine has, and whether it can be used.");
+    /* A heading with no words ends the verbs. */
+    for (const char *line = text; !startswith(line, "=\n"); line = next_line(line))
+        if (*line == '=')
+            printf("\n%.*s\n", line_length(line + 1), line + 1);
+        else if (*line == '@')
+            print_row(line + 1);
+    print_entry(next_line(find_entry("overview")));
 }

@@ -1,6 +1,7 @@
 /* The command line: which verb, with which options. */
 #include "cli/cli.h"
 #include "cli/help.h"
+#include "cli/phrases.h"
 #include "util/child.h"
 
 enum { CARRY_ON = -1 };
@@ -21,11 +22,7 @@ static const struct verb *find_verb(const char *name)
 /* Whether the option or the flag of this name is common, or belongs to `verb` (NULL: to any). */
 static bool is_option(const struct verb *verb, const char *word)
 {
-    bool found = text_has_word(COMMON_OPTIONS, word);
-
-    FOREACH (candidate, verbs)
-        found |= (!verb || verb == *candidate) && text_has_word((*candidate)->options, word);
-    return found;
+    return text_has_word(COMMON_OPTIONS, word) || text_has_word(PHRASE(help_options, verb), word);
 }
 
 /*
@@ -87,14 +84,18 @@ static int refuse_option(const struct cli *cli, const char *name)
 {
     cleanup(strv_clear) struct strv names = { 0 };
 
-    if (strv_add_words(&names, TEXT(COMMON_OPTIONS " %s", cli->verb->options ?: "")) < 0)
+    if (strv_add_words(&names, TEXT(COMMON_OPTIONS " %s", PHRASE(help_options, cli->verb))) < 0)
         return cli_fail(cli, "out of memory");
     for (size_t i = 0; i < names.count; i++)
         names.items[i][strcspn(names.items[i], "=")] = '\0';
 
-    const char *suggestion = STRV_SUGGEST(&names, name);
+    const char *advice = STRV_SUGGEST(&names, name);
+    if (!*advice)
+        advice = cli->verb->runs_command && !cli->after_dashes
+                     ? "; if it is the command's, put -- before the command"
+                     : "; see --help";
     return cli_misuse(cli, "%s has no option %s%s%s", cli->verb->name, *name == '-' ? "" : "--",
-                      name, *suggestion ? suggestion : "; see --help");
+                      name, advice);
 }
 
 static int check_options(const struct cli *cli)
@@ -106,8 +107,8 @@ static int check_options(const struct cli *cli)
         if (!takes_value && !is_option(cli->verb, name))
             return refuse_option(cli, name);
         if (takes_value == !option[strlen(name) + 1] && !streq(name, "json"))
-            return cli_misuse(cli, "--%s %s", name,
-                              takes_value ? "needs a value" : "takes no value");
+            return cli_misuse(cli, "--%s %s; see: hwprobectl %s --help", name,
+                              takes_value ? "needs a value" : "takes no value", cli->verb->name);
     }
     return CARRY_ON;
 }
@@ -186,15 +187,17 @@ static int parse(char **words, struct cli *cli)
     if (cli_option(cli, "version"))
         return puts("hwprobectl " VERSION), EXIT_SUCCESS;
     if (incomplete)
-        return cli_misuse(cli, "%s needs a value", incomplete);
+        return cli_misuse(cli, "%s needs a value; see: hwprobectl %s --help", incomplete,
+                          cli->verb->name);
 
     int status = check_options(cli);
     if (status != CARRY_ON)
         return status;
-    if (cli->arguments.count < cli->verb->least_arguments ||
-        cli->arguments.count > cli->verb->most_arguments)
-        return cli_misuse(cli, "usage: hwprobectl %s %s", cli->verb->name,
-                          cli->verb->usage ?: "(with no arguments)");
+    if (cli->arguments.count < cli->verb->least_arguments)
+        return help_refuse(cli, "an argument is missing");
+    if (cli->arguments.count > cli->verb->most_arguments)
+        return help_refuse(cli, TEXT("\"%.200s\" is one argument too many",
+                                     cli->arguments.items[cli->verb->most_arguments]));
     return apply_options(cli);
 }
 

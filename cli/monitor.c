@@ -57,6 +57,4 @@ static int run(struct cli *cli)
     return r < 0 ? cli_error(cli, r) : EXIT_FAILURE;
 }
 
-const struct verb verb_monitor = {
-    "monitor", "[--since SEQ]", "events as they come", run, "since=",
-};
+const struct verb verb_monitor = { "monitor", run };

@@ -8,4 +8,4 @@ static int run(struct cli *cli)
     return r < 0 ? cli_error(cli, r) : cli_print_json(cli, profile);
 }
 
-const struct verb verb_profile = { "profile", .summary = "the whole profile, as JSON", .run = run };
+const struct verb verb_profile = { "profile", run };

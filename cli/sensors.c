@@ -55,9 +55,4 @@ static int run(struct cli *cli)
     return EXIT_SUCCESS;
 }
 
-const struct verb verb_sensors = {
-    "sensors",
-    .summary = "temperatures, and how near each is to its limit",
-    .run = run,
-    .skip_windows = true,
-};
+const struct verb verb_sensors = { "sensors", run, .skip_windows = true };

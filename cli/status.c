@@ -227,8 +227,4 @@ static int run(struct cli *cli)
     return EXIT_SUCCESS;
 }
 
-const struct verb verb_status = {
-    "status",
-    .summary = "the machine on one screen (the default)",
-    .run = run,
-};
+const struct verb verb_status = { "status", run };

@@ -119,8 +119,4 @@ static int run(struct cli *cli)
     return EXIT_SUCCESS;
 }
 
-const struct verb verb_topology = {
-    "topology",           .summary = "how far apart the GPUs and network cards are",
-    .run = run,           .skip_sensors = true,
-    .skip_windows = true,
-};
+const struct verb verb_topology = { "topology", run, .skip_sensors = true, .skip_windows = true };

@@ -61,13 +61,5 @@ static int run(struct cli *cli)
     return judge_report(cli, judgement, judgement == HOLDS ? EXIT_SUCCESS : EXIT_NO);
 }
 
-const struct verb verb_wait = {
-    "wait",
-    "CONDITION [--timeout SEC]",
-    "exit 0 once it holds, 1 on timeout, 255 on any error",
-    run,
-    "timeout=",
-    .most_arguments = SIZE_MAX,
-    .gates = true,
-    .skip_windows = true,
-};
+const struct verb verb_wait = { "wait", run, .most_arguments = SIZE_MAX, .gates = true,
+                                .skip_windows = true };

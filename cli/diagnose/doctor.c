@@ -135,11 +135,4 @@ static int run(struct cli *cli)
     return doctor_conclude(&doctor);
 }
 
-const struct verb verb_doctor = {
-    "doctor",
-    "[--timeout SEC] [CHECK...]",
-    "check the set-up, run CUDA, torch and MPI, and say what is wrong",
-    run,
-    "timeout=",
-    .most_arguments = SIZE_MAX,
-};
+const struct verb verb_doctor = { "doctor", run, .most_arguments = SIZE_MAX };

@@ -25,10 +25,10 @@ cli_sources += files(
 verbs += ['report', 'doctor']
 pages += ['hwprobectl-report.1', 'hwprobectl-doctor.1']
 
-# Programs that hwprobectl carries as text. NAME.inc is the bytes of NAME, for an initialiser.
+# Programs that hwprobectl carries as text.
 foreach name : ['job.c.in', 'list_packages.py', 'try_torch.py']
   cli_sources += custom_target(name + '.inc', input: name, output: name + '.inc', capture: true,
-    command: ['sh', '-c', 'od -An -v -tu1 "$0" | sed "s/[0-9][0-9]*/&,/g"', '@INPUT@'])
+    command: list_bytes)
 endforeach
 
 cuda_sources = files('hwprobe_cuda.c')

@@ -150,10 +150,4 @@ static int run(struct cli *cli)
     return EXIT_SUCCESS;
 }
 
-const struct verb verb_report = {
-    "report",
-    "[--markdown] [--timeout SEC]",
-    "hardware and software, to paste in a bug report",
-    run,
-    "markdown timeout=",
-};
+const struct verb verb_report = { "report", run };

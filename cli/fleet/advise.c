@@ -124,14 +124,9 @@ static int run(struct cli *cli)
     return fits ? status : cli_fail(cli, "%s", doc_string(advice, "fit_why"));
 }
 
-const struct verb verb_advise = {
-    "advise",
-    "[--need SIZE] [KEY]",
-    "the device, build, dtype, threads and memory to start with",
-    run,
-    .options = "need=",
-    .most_arguments = 1,
-    .skip_sensors = true,
-    .skip_windows = true,
-    .takes_readings = true,
-};
+const struct verb verb_advise = { "advise",
+                                  run,
+                                  .most_arguments = 1,
+                                  .skip_sensors = true,
+                                  .skip_windows = true,
+                                  .takes_readings = true };

@@ -275,12 +275,4 @@ static int run(struct cli *cli)
     return r < 0 ? cli_error(cli, r) : EXIT_SUCCESS;
 }
 
-const struct verb verb_export = {
-    "export",
-    "env|nfd|prometheus|ansible|vllm-omni|cdi|gres [--output FILE] [--follow [--interval SEC]]",
-    "the machine in the format of another tool",
-    run,
-    "output= follow interval=",
-    .least_arguments = 1,
-    .most_arguments = 1,
-};
+const struct verb verb_export = { "export", run, .least_arguments = 1, .most_arguments = 1 };

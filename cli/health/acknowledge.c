@@ -51,12 +51,5 @@ static int run(struct cli *cli)
     return say_what_stays(cli, id);
 }
 
-const struct verb verb_acknowledge = {
-    "acknowledge",
-    "ID|all",
-    "clear the findings that need acknowledging (root)",
-    run,
-    .least_arguments = 1,
-    .most_arguments = 1,
-    .skip_windows = true,
-};
+const struct verb verb_acknowledge = { "acknowledge", run, .least_arguments = 1,
+                                       .most_arguments = 1, .skip_windows = true };

@@ -1,6 +1,7 @@
 #include "cli/cli.h"
 #include "cli/fleet/facts.h"
 #include "cli/fleet/odd.h"
+#include "cli/help.h"
 #include "model/profile.h"
 
 enum { EXIT_DIFFERENT = 1, EXIT_TROUBLE = 2 };
@@ -153,7 +154,7 @@ static int run(struct cli *cli)
     bool of_many = cli->arguments.count + !!golden > 2, has_skipped = false;
 
     if (!golden && !cli->arguments.count)
-        return cli_misuse(cli, "usage: hwprobectl diff %s", cli->verb->usage);
+        return help_refuse(cli, "give a file that `hwprobectl profile` saved");
 
     int r = !changes            ? -ENOMEM
             : golden || of_many ? compare_alike(cli, golden, &has_skipped, &odd)
@@ -173,13 +174,5 @@ static int run(struct cli *cli)
     return has_skipped ? EXIT_TROUBLE : doc_length(answer) ? EXIT_DIFFERENT : EXIT_SUCCESS;
 }
 
-const struct verb verb_diff = {
-    "diff",
-    "OLD.json [NEW.json] | A.json B.json C.json... | --like GOLDEN.json [NEW.json...]",
-    "compare profiles, or find the odd ones; exit 1 if they differ",
-    run,
-    "like=",
-    .most_arguments = SIZE_MAX,
-    .trouble = EXIT_TROUBLE,
-    .skip_sensors = true,
-};
+const struct verb verb_diff = { "diff", run, .most_arguments = SIZE_MAX, .trouble = EXIT_TROUBLE,
+                                .skip_sensors = true };

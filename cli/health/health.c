@@ -204,12 +204,4 @@ static int run(struct cli *cli)
     return status == HEALTH_FAILED ? HEALTH_DEGRADED : status;
 }
 
-const struct verb verb_health = {
-    "health",
-    "[--format npd]",
-    "faults and what to do; exit 0 ok, 1 degraded, 2 failed, 3 unknown",
-    run,
-    .options = "format=",
-    .trouble = EXIT_UNKNOWN,
-    .skip_windows = true,
-};
+const struct verb verb_health = { "health", run, .trouble = EXIT_UNKNOWN, .skip_windows = true };

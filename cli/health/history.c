@@ -72,7 +72,4 @@ static int run(struct cli *cli)
     return EXIT_SUCCESS;
 }
 
-const struct verb verb_history = {
-    "history", "[--since TIME] [ID]", "past and present faults, and how each ended",
-    run,       .options = "since=",   .most_arguments = 1,
-};
+const struct verb verb_history = { "history", run, .most_arguments = 1 };

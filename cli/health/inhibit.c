@@ -3,6 +3,7 @@
 #include <sys/wait.h>
 
 #include "cli/cli.h"
+#include "cli/help.h"
 #include "cli/record/command.h"
 #include "client/admin.h"
 #include "monitor/cache.h"
@@ -61,7 +62,7 @@ static int run(struct cli *cli)
     struct command command = { 0 };
 
     if (!cli->after_dashes || cli->after_dashes != cli->arguments.count)
-        return cli_misuse(cli, "usage: hwprobectl inhibit -- COMMAND...");
+        return help_refuse(cli, "give a command after --");
     if (cli_option(cli, "root") || cli_option(cli, "profile") || cli_option(cli, "local"))
         return cli_misuse(
             cli, "inhibit is about this machine and its hwprobed, and takes no other source");
@@ -89,11 +90,5 @@ static int run(struct cli *cli)
     return r < 0 ? (r == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN) : command_exit_alike(&command);
 }
 
-const struct verb verb_inhibit = {
-    "inhibit",
-    "-- COMMAND...",
-    "run a reset or a driver's upgrade with no device held open (root)",
-    run,
-    .most_arguments = SIZE_MAX,
-    .like_env = true,
-};
+const struct verb verb_inhibit = { "inhibit", run, .most_arguments = SIZE_MAX, .runs_command = true,
+                                   .like_env = true };

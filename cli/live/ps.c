@@ -140,13 +140,9 @@ static int run(struct cli *cli)
     return EXIT_SUCCESS;
 }
 
-const struct verb verb_ps = {
-    "ps",
-    "[SELECTOR]",
-    "who uses, claims and waits for each accelerator",
-    run,
-    .most_arguments = SIZE_MAX,
-    .skip_sensors = true,
-    .skip_windows = true,
-    .takes_readings = true,
-};
+const struct verb verb_ps = { "ps",
+                              run,
+                              .most_arguments = SIZE_MAX,
+                              .skip_sensors = true,
+                              .skip_windows = true,
+                              .takes_readings = true };

@@ -17,13 +17,9 @@ static int run(struct cli *cli)
     return r < 0 ? cli_error(cli, r) : EXIT_SUCCESS;
 }
 
-const struct verb verb_readings = {
-    "readings",
-    "[SELECTOR]",
-    "each accelerator's load, memory, power and processes",
-    run,
-    .most_arguments = SIZE_MAX,
-    .skip_sensors = true,
-    .skip_windows = true,
-    .takes_readings = true,
-};
+const struct verb verb_readings = { "readings",
+                                    run,
+                                    .most_arguments = SIZE_MAX,
+                                    .skip_sensors = true,
+                                    .skip_windows = true,
+                                    .takes_readings = true };

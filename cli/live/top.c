@@ -140,14 +140,9 @@ static int run(struct cli *cli)
     return r < 0 ? cli_error(cli, r) : EXIT_SUCCESS;
 }
 
-const struct verb verb_top = {
-    "top",
-    "[SELECTOR] [--interval SEC] [--count N]",
-    "a live screen of the accelerators and their jobs",
-    run,
-    "interval= count=",
-    .most_arguments = SIZE_MAX,
-    .skip_sensors = true,
-    .skip_windows = true,
-    .takes_readings = true,
-};
+const struct verb verb_top = { "top",
+                               run,
+                               .most_arguments = SIZE_MAX,
+                               .skip_sensors = true,
+                               .skip_windows = true,
+                               .takes_readings = true };

@@ -214,13 +214,9 @@ static int run(struct cli *cli)
     return record(cli, usec);
 }
 
-const struct verb verb_record = {
-    "record",
-    "[--summary FILE] [--output TRACE [--merge TRACE]...] [--interval SEC] -- COMMAND...",
-    "run it, say what it used and met with, and write a Perfetto trace",
-    run,
-    "summary= output= merge= interval=",
-    .least_arguments = 1,
-    .most_arguments = SIZE_MAX,
-    .skip_windows = true,
-};
+const struct verb verb_record = { "record",
+                                  run,
+                                  .least_arguments = 1,
+                                  .most_arguments = SIZE_MAX,
+                                  .runs_command = true,
+                                  .skip_windows = true };

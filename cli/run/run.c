@@ -109,28 +109,19 @@ static int run_env(struct cli *cli)
     return r < 0 ? cli_error(cli, r) : print_variables(cli, &variables);
 }
 
-const struct verb verb_run = {
-    "run",
-    "[--count N] [--mem SIZE] [--bind] [--wait] [--timeout SEC] [SELECTOR] -- COMMAND",
-    "start a command on devices that nobody else has",
-    run_command,
-    "count= mem= bind wait timeout=",
-    .most_arguments = SIZE_MAX,
-    .like_env = true,
-    .skip_sensors = true,
-    .skip_windows = true,
-    .takes_readings = true,
-};
+const struct verb verb_run = { "run",
+                               run_command,
+                               .most_arguments = SIZE_MAX,
+                               .runs_command = true,
+                               .like_env = true,
+                               .skip_sensors = true,
+                               .skip_windows = true,
+                               .takes_readings = true };
 
-const struct verb verb_env = {
-    "env",
-    "[--count N] [SELECTOR]",
-    "the variables that run would set",
-    run_env,
-    "count=",
-    .most_arguments = SIZE_MAX,
-    .like_env = true,
-    .skip_sensors = true,
-    .skip_windows = true,
-    .takes_readings = true,
-};
+const struct verb verb_env = { "env",
+                               run_env,
+                               .most_arguments = SIZE_MAX,
+                               .like_env = true,
+                               .skip_sensors = true,
+                               .skip_windows = true,
+                               .takes_readings = true };

@@ -142,11 +142,4 @@ static int run(struct cli *cli)
     return EXIT_SUCCESS;
 }
 
-const struct verb verb_snapshot = {
-    "snapshot",
-    .usage = "DIR|FILE.tar.gz",
-    .summary = "capture this machine, without what identifies it, for --root",
-    .run = run,
-    .least_arguments = 1,
-    .most_arguments = 1,
-};
+const struct verb verb_snapshot = { "snapshot", run, .least_arguments = 1, .most_arguments = 1 };

@@ -38,14 +38,9 @@ static int run(struct cli *cli)
     return cli_misuse(cli, "tuner can check, explain or env, not \"%s\"", words[0]);
 }
 
-const struct verb verb_tuner = {
-    "tuner",
-    .usage = "check FILE | explain FILE COLLECTIVE SIZE --ranks N --nodes N | env [DIR]",
-    .summary = "lint, try and choose NCCL/RCCL rule files",
-    .run = run,
-    .options = EXPLAIN_OPTIONS,
-    .least_arguments = 1,
-    .most_arguments = SIZE_MAX,
-    .skip_sensors = true,
-    .skip_windows = true,
-};
+const struct verb verb_tuner = { "tuner",
+                                 run,
+                                 .least_arguments = 1,
+                                 .most_arguments = SIZE_MAX,
+                                 .skip_sensors = true,
+                                 .skip_windows = true };

@@ -98,6 +98,64 @@ TEST(help_and_version_go_to_stdout)
     ck_assert_str_eq(must("hwprobed --version"), "hwprobed " VERSION);
 }
 
+#define EACH_VERB                                                                                  \
+    "for verb in $(hwprobectl --help | sed -nE '/^Options/q; s/^  ([a-z]+).*/\\1/p'); do "
+
+TEST(each_verb_has_help_that_fits_with_an_example_and_its_manual_page)
+{
+    ck_assert_str_eq(must(EACH_VERB "echo $verb; done | sort"),
+                     must("grep -oE 'X[(][a-z]+' $BUILD/cli/verbs.h | cut -c3- | sort"));
+    ck_assert_str_eq(
+        must("hwprobectl --help | awk 'length > 80';" EACH_VERB
+             "hwprobectl $verb --help >help; awk 'length > 80' help;"
+             "grep -qE \"^  (sudo )?hwprobectl $verb\" help || echo $verb has no example;"
+             "page=$(sed -n 's/^See \\([a-z-]*\\)(1).*/\\1/p' help);"
+             "grep -qE \"[* ]$verb[* ]\" $SOURCE/man/$page.1.scd || echo $verb is not in $page; "
+             "done"),
+        "");
+    assert_contains(must("hwprobectl wait --help"), "CONDITION is terms");
+    assert_lacks(must("hwprobectl class --help"), "CONDITION");
+    assert_lacks(must("hwprobectl history --help"), "--root");
+}
+
+/* The bad --json is refused after the other options, and before anything is done. */
+TEST(a_verb_accepts_the_options_that_its_help_explains_and_no_others)
+{
+    ck_assert_str_eq(
+        must(EACH_VERB
+             "hwprobectl $verb --help >$verb.help; done;"
+             "own=$(cat *.help | grep -oE -- '^  --[a-z-]+' | sort -u | "
+             "grep -vwE 'json|machine|local|root|profile|config|python');" EACH_VERB
+             "for option in $own; do explained=$(grep -cE -- \"^  $option .* [a-z]\" $verb.help);"
+             "refused=$(hwprobectl $verb $option=1 --json=no 2>&1 | grep -c 'has no option');"
+             "[ $explained != $refused ] || echo $verb $option; done; done"),
+        "");
+    assert_contains(must("cat run.help"), "\n  --mem SIZE ");
+}
+
+/* The examples' files and commands are not there, and so most fail, but none as a misuse. */
+TEST(the_examples_in_help_are_understood)
+{
+    build_machine();
+    put("examples",
+        format(
+            "%s\n",
+            must(EACH_VERB
+                 "hwprobectl $verb --help; done | sed -nE "
+                 "'s/ (&&|[|]|>)( |>|[a-z]).*//; s/ --follow / /; s/^  (sudo )?hwprobectl //p'")));
+    ck_assert_str_eq(
+        must("while read -r words; do case $words in "
+             "wait*) words=\"$words --timeout 0\";; top) words='top --count 1';;"
+             "run*) words=\"run --timeout 0 ${words#run}\";; record*) words=\"${words%%%% -- *} -- "
+             "true\";; esac;"
+             "eval \"hwprobectl --root m $words\" 2>&1 >/dev/null </dev/null; done <examples | "
+             "grep -E 'usage:|has no (option|key)|unknown (verb|key|tag|API|format)|needs a "
+             "value|, not \"|"
+             "did you mean|is no check'; true"),
+        "");
+    assert_contains(must("cat examples"), "run --wait --count 2 'cuda mem>=40G' -- ./serve\n");
+}
+
 TEST(help_and_the_manual_put_the_verbs_in_the_same_groups)
 {
     const char *help = must("hwprobectl --help | sed -nE '1,3d; /^Options/q; /^[A-Z]/p; "
