@@ -31,11 +31,8 @@ static int print_devices(const struct cli *cli, json_object *record)
 static int print_matches(struct cli *cli, json_object *profile)
 {
     cleanup(record_freep) hwprobe_record *matches = NULL;
-    char selector[LIMIT_CONDITION + 2] = "";
 
-    cli_join_arguments(cli, selector, sizeof selector);
-
-    int count = hwprobe_select(cli->context, doc_record(profile), selector, &matches);
+    int count = hwprobe_select(cli->context, doc_record(profile), cli->terms, &matches);
     if (count == -EINVAL)
         return cli_misuse(cli, "%s", hwprobe_message(cli->context));
     if (count < 0)

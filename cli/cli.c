@@ -2,6 +2,8 @@
 
 #include <stdarg.h>
 
+#include "util/number.h"
+
 void cli_say(const char *format, ...)
 {
     char line[2048];
@@ -22,10 +24,38 @@ const char *cli_option(const struct cli *cli, const char *name)
     return value;
 }
 
-void cli_join_arguments(const struct cli *cli, char *buffer, size_t size)
+int cli_option_time(const struct cli *cli, const char *name, const char *least, const char *most,
+                    uint64_t *usec)
 {
-    STRV_FOREACH (argument, &cli->arguments)
-        text_append(buffer, size, " ", argument);
+    const char *text = cli_option(cli, name);
+    uint64_t least_usec = 0, most_usec = UINT64_MAX;
+
+    if (!text)
+        return 0;
+    parse_duration(least, &least_usec);
+    parse_duration(most ?: "", &most_usec);
+    if (parse_duration(text, usec) == 0 && *usec >= least_usec && *usec <= most_usec)
+        return 0;
+    return cli_misuse(cli, "--%s is a time from %s %s%s, such as 30 (seconds) or 2min, not \"%s\"",
+                      name, least, most ? "to " : "up", most ?: "", text);
+}
+
+int cli_refuse_sources(const struct cli *cli, const char *why)
+{
+    static const char *const sources[] = { "root", "profile", "local" };
+
+    FOREACH (source, sources)
+        if (cli_option(cli, *source))
+            return cli_misuse(cli, "%s %s; leave out --%s", cli->verb->name, why, *source);
+    return 0;
+}
+
+int cli_cannot_run(const char *command, int r)
+{
+    enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+
+    cli_say("cannot run %s: %s", command, strerror(-r));
+    return r == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }
 
 const char *cli_reason(const struct cli *cli, int r)

@@ -17,11 +17,12 @@ struct cli {
     hwprobe *context;
     struct error error; /* of the verb's own; the library's is in hwprobe_message() */
     enum json_style json;
-    bool machine;          /* leave out what only the caller lacks */
-    const char *python;    /* or NULL */
-    struct strv arguments; /* after the verb */
-    size_t after_dashes;   /* how many words followed "--" */
-    struct strv options;   /* the verb's own, as "NAME=VALUE" in the order given */
+    bool machine;                    /* leave out what only the caller lacks */
+    const char *python;              /* or NULL */
+    struct strv arguments;           /* after the verb */
+    char terms[LIMIT_CONDITION + 2]; /* those as one condition or selector, cut if too long */
+    size_t after_dashes;             /* how many words followed "--" */
+    struct strv options;             /* the verb's own, as "NAME=VALUE" in the order given */
 };
 
 struct verb {
@@ -62,8 +63,18 @@ void cli_say_warnings(const struct cli *cli);
 /* The last value given for one of the verb's options; "" for a flag; NULL if it was not given. */
 const char *cli_option(const struct cli *cli, const char *name);
 
-/* The arguments as one condition or selector, cut if it does not fit. */
-void cli_join_arguments(const struct cli *cli, char *buffer, size_t size);
+/*
+ * Reads an option within bounds such as "100ms"; `most` may be NULL. Without the option *usec
+ * stays. Returns 0, or the exit status once it has said what is wrong.
+ */
+int cli_option_time(const struct cli *cli, const char *name, const char *least, const char *most,
+                    uint64_t *usec);
+
+/* Refuses --root, --profile and --local, and says why. Returns 0 or the exit status. */
+int cli_refuse_sources(const struct cli *cli, const char *why);
+
+/* Says why the command did not start, and returns the status that a shell would. */
+int cli_cannot_run(const char *command, int r);
 
 /* The machine's profile. These all return a negative errno, for cli_error. */
 int cli_get_profile(struct cli *cli, json_object **ret_profile);

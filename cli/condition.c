@@ -43,9 +43,9 @@ static const char *what_is_lacking(json_object *machine, json_object *mine, cons
     return reason;
 }
 
-static int check(struct cli *cli, json_object *profile, const char *condition)
+static int check(struct cli *cli, json_object *profile)
 {
-    int r = hwprobe_check(cli->context, doc_record(profile), condition);
+    int r = hwprobe_check(cli->context, doc_record(profile), cli->terms);
 
     error_format(&cli->error, "%s", hwprobe_message(cli->context));
     return r;
@@ -54,19 +54,17 @@ static int check(struct cli *cli, json_object *profile, const char *condition)
 int judge_condition(struct cli *cli)
 {
     cleanup(doc_freep) json_object *machine = NULL, *mine = NULL;
-    char condition[LIMIT_CONDITION + 2] = "";
 
-    cli_join_arguments(cli, condition, sizeof condition);
     cli->error.message[0] = '\0';
 
-    int r = hwprobe_need_only(cli->context, condition);
+    int r = hwprobe_need_only(cli->context, cli->terms);
     r = r ?: cli_get_profile(cli, &machine);
     r = r ?: cli_for_caller(cli, machine, &mine);
     if (r < 0)
         return r;
-    if ((r = check(cli, machine, condition)) <= 0)
+    if ((r = check(cli, machine)) <= 0)
         return r < 0 ? r : DOES_NOT_HOLD;
-    if (json_object_equal(machine, mine) || (r = check(cli, mine, condition)) != 0)
+    if (json_object_equal(machine, mine) || (r = check(cli, mine)) != 0)
         return r < 0 ? r : HOLDS;
 
     const char *reason = what_is_lacking(machine, mine, cli->error.message);

@@ -9,11 +9,16 @@ static int refuse_key(struct cli *cli, json_object *profile, const char *name)
     const char *key;
 
     if (strv_contains(&names, name) || key_find(profile_keys, name))
-        return cli_fail(cli, "%s is unknown here", name);
+        return cli_fail(cli, "%s has no value: this machine does not report it", name);
     for (size_t i = 0; (key = hwprobe_record_key(doc_record(profile), i)); i++)
         keep_error(&r, strv_add(&names, key));
-    return r < 0 ? cli_error(cli, r)
-                 : cli_misuse(cli, "unknown key \"%s\"%s", name, STRV_SUGGEST(&names, name));
+    if (r < 0)
+        return cli_error(cli, r);
+
+    /* "vram" is one letter from "ram", and means something else. */
+    const char *advice = STRV_SUGGEST(&names, strcasestr(name, "vram") ? "gpu_mem" : name);
+    return cli_misuse(cli, "unknown key \"%s\"%s", name,
+                      *advice ? advice : "; see: hwprobectl profile");
 }
 
 static bool holds_records(json_object *value)
@@ -38,7 +43,9 @@ static int run(struct cli *cli)
     /* A newer daemon has keys that our table lacks. */
     cleanup(doc_freep) json_object *value = condition_value(profile, name);
     if (!value && key && !(key->flags & KEY_OPTIONAL))
-        return cli_fail(cli, "the running hwprobed is too old to know \"%s\"", name);
+        return cli_fail(
+            cli, "the running hwprobed is too old to know \"%s\"; restart it, or add --local",
+            name);
     if (!value)
         return refuse_key(cli, profile, name);
     if (cli->json || holds_records(value) || (key && key->type == KEY_RECORDS))

@@ -45,12 +45,15 @@ char *help_options(char buffer[TEXT_SIZE], const struct verb *verb)
 
     for (*buffer = '\0'; verb ? is_in_entry(line) : *line; line = next_line(line)) {
         const char *name = startswith(line, "  --");
-        int length = name ? (int)strcspn(name, " =[\n") : 0;
 
-        if (name)
-            text_append(buffer, TEXT_SIZE, " ",
-                        TEXT("%.*s%s", length, name,
-                             name[length] == ' ' && name[length + 1] != ' ' ? "=" : ""));
+        if (!name)
+            continue;
+
+        int length = (int)strcspn(name, " =[\n");
+        const char *word =
+            TEXT("%.*s%s", length, name, name[length] == ' ' && name[length + 1] != ' ' ? "=" : "");
+        if (!text_has_word(buffer, word))
+            text_append(buffer, TEXT_SIZE, " ", word);
     }
     return buffer;
 }
@@ -68,15 +71,16 @@ static void print_entry(const char *line)
     }
 }
 
-/* A long one is broken before a bracket or a bar. Returns the column in which it ends. */
+/* A long one is broken between its forms, or else its brackets. Returns the last column. */
 static int print_usage(const char *start, const char *usage)
 {
-    int column = printf("%s", start), length;
+    const char *gap = memmem(usage, (size_t)line_length(usage), " | ", 3) ? " |" : " [";
+    int column = printf("%s", start), depth = 0;
 
-    for (; *usage != '\n'; usage += length) {
-        length = 1;
-        while (usage[length] != '\n' && !(usage[length] == ' ' && strchr("[|", usage[length + 1])))
-            length++;
+    for (int length; *usage != '\n'; usage += length) {
+        for (length = 1; usage[length] != '\n' && (depth || !startswith(usage + length, gap));
+             length++)
+            depth += (usage[length] == '[') - (usage[length] == ']');
         if (column + length > WIDTH)
             column = printf("\n%*s", USAGE_INDENT, "") - 1;
         column += printf("%.*s", length, usage);

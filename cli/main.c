@@ -47,7 +47,7 @@ static int sort_words(char **words, struct cli *cli, const char **ret_incomplete
             only_arguments = true;
         else if (!name || strchr(name, '='))
             keep_error(&r, strv_add(&cli->options, name ?: *words));
-        else if (!is_option(NULL, TEXT("%s=", name)))
+        else if (text_has_word(COMMON_OPTIONS, name) || !is_option(NULL, TEXT("%s=", name)))
             keep_error(&r, strv_add(&cli->options, TEXT("%s=", name)));
         else if (!words[1])
             *ret_incomplete = *words;
@@ -164,6 +164,8 @@ static void take_verb(struct cli *cli)
 
     free(arguments->items[0]);
     memmove(arguments->items, arguments->items + 1, --arguments->count * sizeof *arguments->items);
+    STRV_FOREACH (argument, arguments)
+        text_append(cli->terms, sizeof cli->terms, " ", argument);
 }
 
 /* Returns an exit status, or CARRY_ON. */

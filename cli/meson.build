@@ -10,7 +10,6 @@ cli_sources = files(
   'condition.c',
   'main.c',
   'monitor.c',
-  'notify.c',
   'phrases.c',
   'profile.c',
   'screen.c',

@@ -35,7 +35,9 @@ static int run(struct cli *cli)
     int64_t seq = 0;
 
     if (since && (parse_int(since, &seq) < 0 || seq < 0))
-        return cli_misuse(cli, "--since is an event's number, not \"%s\"", since);
+        return cli_misuse(
+            cli, "--since is the number that monitor prints after an event's time, not \"%s\"",
+            since);
 
     int r = since ? hwprobe_watch_new_since(cli->context, NULL, (uint64_t)seq, &watch)
                   : hwprobe_watch_new(cli->context, &watch);

@@ -4,6 +4,22 @@
 
 #include "util/number.h"
 
+void phrase_add(char buffer[TEXT_SIZE], const char *part)
+{
+    if (*part)
+        text_append(buffer, TEXT_SIZE, ", ", part);
+}
+
+char *phrase_ram(char *buffer, json_object *profile)
+{
+    int64_t total = doc_int(profile, "ram_total_bytes"),
+            available = doc_int(profile, "ram_available_bytes");
+
+    phrase_add(buffer, total ? FORMAT_SIZE(total) : "unknown");
+    phrase_add(buffer, available ? TEXT("%s available", FORMAT_SIZE(available)) : "");
+    return buffer;
+}
+
 char *phrase_list(char *buffer, json_object *record, const char *key)
 {
     DOC_FOREACH (item, doc_get(record, key))

@@ -7,6 +7,12 @@
 /* PHRASE(phrase_memory, device) lives until the end of the enclosing block. */
 #define PHRASE(function, ...) function((char[TEXT_SIZE]){ 0 }, __VA_ARGS__)
 
+/* Adds `part` after a comma, unless it is "". */
+void phrase_add(char buffer[TEXT_SIZE], const char *part);
+
+/* "16.3 GB, 8.1 GB available", as far as a profile knows */
+char *phrase_ram(char *buffer, json_object *profile);
+
 /* "cuda drm" */
 char *phrase_list(char *buffer, json_object *record, const char *key);
 

@@ -75,6 +75,14 @@ void screen_paragraph(enum ink ink, int indent, const char *text)
     putchar('\n');
 }
 
+void screen_indented(enum ink ink, int indent, const char *text)
+{
+    if (!*text)
+        return;
+    printf("%*s", indent, "");
+    screen_paragraph(ink, indent, text);
+}
+
 char *format_celsius(char *buffer, size_t size, int64_t millidegrees)
 {
     /* Rounded toward zero, so that it never shows a limit that has not been reached. */

@@ -15,6 +15,9 @@ size_t screen_width(void);
 /* A paragraph and a newline. On a terminal, later lines start in the cursor's column, `indent`. */
 void screen_paragraph(enum ink ink, int indent, const char *text);
 
+/* The same from the start of a line. Nothing for "". */
+void screen_indented(enum ink ink, int indent, const char *text);
+
 /* "45.0 °C" */
 char *format_celsius(char *buffer, size_t size, int64_t millidegrees);
 #define FORMAT_CELSIUS(millidegrees) format_celsius((char[32]){ 0 }, 32, millidegrees)

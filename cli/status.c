@@ -20,20 +20,6 @@ static void print_line(const char *label, const char *text)
     screen_paragraph(INK_PLAIN, INDENT, text);
 }
 
-static void print_detail(enum ink ink, const char *text)
-{
-    if (!*text)
-        return;
-    printf("%*s", DETAIL_INDENT, "");
-    screen_paragraph(ink, DETAIL_INDENT, text);
-}
-
-static void add_known(char *line, const char *part)
-{
-    if (*part)
-        text_append(line, TEXT_SIZE, ", ", part);
-}
-
 static void print_system(json_object *machine, json_object *mine)
 {
     char system[TEXT_SIZE] = "";
@@ -45,9 +31,9 @@ static void print_system(json_object *machine, json_object *mine)
                      TEXT(" (%s for this process)", doc_string(mine, "hardware_class")));
     putchar('\n');
 
-    add_known(system, doc_string(machine, "board"));
-    add_known(system,
-              TEXT("%s on %s", doc_string(machine, "host_os"), doc_string(machine, "arch")));
+    phrase_add(system, doc_string(machine, "board"));
+    phrase_add(system,
+               TEXT("%s on %s", doc_string(machine, "host_os"), doc_string(machine, "arch")));
     print_line("System", system);
     print_line("Source", profile_is_override(machine) ? doc_string(machine, "source") : "");
 }
@@ -69,20 +55,10 @@ static void print_cpu(json_object *profile)
         if (doc_length(clusters) > 1 && cpus)
             text_append(types, sizeof types, "; ", text_trim(TEXT("CPUs %s %s", cpus, speed)));
         else
-            add_known(types, speed);
+            phrase_add(types, speed);
     }
     print_line("", types);
     print_line("", PHRASE(phrase_list, profile, "cpu_flags"));
-}
-
-static void print_memory(json_object *profile)
-{
-    int64_t total = doc_int(profile, "ram_total_bytes"),
-            free = doc_int(profile, "ram_available_bytes");
-    char *line = TEXT("%s", total ? FORMAT_SIZE(total) : "unknown");
-
-    add_known(line, free ? TEXT("%s available", FORMAT_SIZE(free)) : "");
-    print_line("Memory", line);
 }
 
 static void print_device(const char *label, json_object *device, json_object *reading)
@@ -98,17 +74,17 @@ static void print_device(const char *label, json_object *device, json_object *re
     puts(doc_length(doc_get(device, "apis")) ? TEXT(" (%s)", PHRASE(phrase_list, device, "apis"))
                                              : "");
 
-    add_known(facts, phrase_kind(device));
-    add_known(facts, PHRASE(phrase_memory, device));
+    phrase_add(facts, phrase_kind(device));
+    phrase_add(facts, PHRASE(phrase_memory, device));
     if (doc_get(reading, "mem_used_bytes"))
-        add_known(facts, TEXT("%s in use", FORMAT_SIZE(doc_int(reading, "mem_used_bytes"))));
-    add_known(facts, doc_string(device, "target"));
-    add_known(facts, text_trim(TEXT("%s %s", doc_string(device, "driver"),
-                                    doc_string(device, "driver_version"))));
-    add_known(facts, record_id(device));
-    print_detail(INK_DIM, facts);
-    print_detail(INK_PLAIN, doc_string(device, "reason"));
-    print_detail(INK_PLAIN, doc_string(device, "hint"));
+        phrase_add(facts, TEXT("%s in use", FORMAT_SIZE(doc_int(reading, "mem_used_bytes"))));
+    phrase_add(facts, doc_string(device, "target"));
+    phrase_add(facts, text_trim(TEXT("%s %s", doc_string(device, "driver"),
+                                     doc_string(device, "driver_version"))));
+    phrase_add(facts, record_id(device));
+    screen_indented(INK_DIM, DETAIL_INDENT, facts);
+    screen_indented(INK_PLAIN, DETAIL_INDENT, doc_string(device, "reason"));
+    screen_indented(INK_PLAIN, DETAIL_INDENT, doc_string(device, "hint"));
 }
 
 static void print_accelerators(struct cli *cli, json_object *profile)
@@ -200,7 +176,7 @@ static void print_health(json_object *profile)
         return;
     begin_line("Health");
     screen_paragraph(ink_for_health(health), INDENT,
-                     TEXT("%s%s", summary_of_health(profile, (char[TEXT_SIZE]){ 0 }),
+                     TEXT("%s%s", PHRASE(summary_of_health, profile),
                           health == HEALTH_OK ? "" : ". See: hwprobectl health"));
 }
 
@@ -218,7 +194,7 @@ static int run(struct cli *cli)
 
     print_system(machine, mine);
     print_cpu(machine);
-    print_memory(machine);
+    print_line("Memory", PHRASE(phrase_ram, machine));
     print_accelerators(cli, mine);
     print_nics(machine);
     print_health(machine);

@@ -1,7 +1,6 @@
 #include "cli/condition.h"
 #include "cli/profile_watch.h"
 #include "model/condition.h"
-#include "util/number.h"
 
 /* However short the timeout, the first look gets this long. */
 #define FIRST_LOOK_USEC USEC_PER_SEC
@@ -32,11 +31,10 @@ static int run(struct cli *cli)
     cleanup(profile_watch_clear) struct profile_watch changes = PROFILE_WATCH_INIT;
     const char *timeout = cli_option(cli, "timeout");
     uint64_t start = now_usec(CLOCK_MONOTONIC), usec = 0;
-    char condition[LIMIT_CONDITION + 2] = "";
 
-    if (timeout && parse_duration(timeout, &usec) < 0)
-        return cli_misuse(
-            cli, "--timeout is a number of seconds, or a time such as 2min, not \"%s\"", timeout);
+    int status = cli_option_time(cli, "timeout", "0", NULL, &usec);
+    if (status)
+        return status;
 
     uint64_t deadline = timeout ? start + usec : UINT64_MAX;
     /* --timeout 0 asks for one whole look, as `check` takes. */
@@ -48,8 +46,7 @@ static int run(struct cli *cli)
     if (r < 0)
         return cli_error(cli, r);
     /* No signal tells of free memory. */
-    cli_join_arguments(cli, condition, sizeof condition);
-    changes.always_poll |= (condition_needs(condition, NULL) & NEEDS_UNANNOUNCED) != 0;
+    changes.always_poll |= (condition_needs(cli->terms, NULL) & NEEDS_UNANNOUNCED) != 0;
 
     int judgement = judge_until(cli, first_deadline);
     while (judgement > HOLDS && (r = profile_watch_wait(&changes, deadline)) > 0)

@@ -1,5 +1,6 @@
 /* Has hwprobe-cuda start the driver, and copy a buffer to each device or between each pair. */
 #include "cli/diagnose/doctor.h"
+#include "util/libexec.h"
 #include "util/number.h"
 #include "util/pci_address.h"
 
@@ -146,7 +147,7 @@ static void take_line(struct cuda_trial *trial, char *line)
     else if (streq(word, "missing"))
         take_missing(trial, line);
     else if (streq(word, "alone"))
-        FIND(trial->doctor, RESULT_SKIP, "CUDA shows only one device.");
+        FIND(trial->doctor, RESULT_SKIP, "CUDA shows only one device, so there is no pair to try.");
     else if (streq(word, "pair"))
         take_pair(trial, line);
     else if (streq(word, "copied"))
@@ -168,7 +169,7 @@ static void take_line(struct cuda_trial *trial, char *line)
 
 static void run_trial(struct doctor *doctor, const char *task)
 {
-    cleanup(freep) char *helper = outside_find_cuda_helper();
+    cleanup(freep) char *helper = libexec_find("hwprobe-cuda");
     cleanup(answer_clear) struct answer answer = { 0 };
     struct cuda_trial trial = { doctor, find_expected(doctor->machine), .name = "The driver" };
 

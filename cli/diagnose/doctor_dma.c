@@ -265,5 +265,5 @@ void check_gpudirect(struct doctor *doctor)
         if (nic && gpu_does_peer_dma(gpu) && !doctor->has_found)
             judge_gpudirect(doctor, gpu, nic);
     FIND_IF_NONE(doctor, RESULT_SKIP,
-                 "This takes a data-centre GPU and an active InfiniBand or RoCE port.");
+                 "This check is only for a data-centre GPU and an active InfiniBand or RoCE port.");
 }

@@ -27,12 +27,6 @@ static json_object *new_output_lines(const char *output)
     return steal(lines);
 }
 
-static void print_more(enum ink ink, const char *text)
-{
-    printf("%*s", INDENT, "");
-    screen_paragraph(ink, INDENT, text);
-}
-
 static void print_finding(enum result result, json_object *record)
 {
     outside_progress(NULL);
@@ -42,9 +36,8 @@ static void print_finding(enum result result, json_object *record)
                      doc_string(record, "message"));
     DOC_FOREACH (line, doc_get(record, "output"))
         if (line_index < SHOWN_OUTPUT_LINES)
-            print_more(INK_DIM, TEXT("| %s", json_object_get_string(line)));
-    if (doc_get(record, "cure"))
-        print_more(INK_BOLD, doc_string(record, "cure"));
+            screen_indented(INK_DIM, INDENT, TEXT("| %s", json_object_get_string(line)));
+    screen_indented(INK_BOLD, INDENT, doc_string(record, "cure"));
     fflush(stdout);
 }
 
@@ -78,7 +71,8 @@ bool doctor_has_profile(struct doctor *doctor)
 bool doctor_has_hardware(struct doctor *doctor)
 {
     if (doctor_has_profile(doctor) && (!doctor->root || profile_is_override(doctor->machine)))
-        FIND(doctor, RESULT_SKIP, "The profile comes from a file.");
+        FIND(doctor, RESULT_SKIP,
+             "This check needs the hardware, and the profile comes from a file.");
     return !doctor->has_found;
 }
 

@@ -134,12 +134,14 @@ static void judge(struct doctor *doctor, const struct search *search, const stru
             FIND(doctor, RESULT_FAIL,
                  TEXT("%s gates on \"%s\", which is no tag, so that gate never opens.",
                       json_object_get_string(path), tag),
-                 TEXT("Did you mean \"%s\"? Else define it under [Tags] in hwprobe.conf.",
-                      strv_nearest(known, tag)),
+                 text_is_close(strv_nearest(known, tag), tag)
+                     ? TEXT("Did you mean \"%s\"? Else define it under [Tags] in hwprobe.conf.",
+                            strv_nearest(known, tag))
+                     : "Define it under [Tags] in hwprobe.conf.",
                  tag);
     if (doc_length(doctor->findings) == earlier)
         FIND(doctor, RESULT_PASS,
-             TEXT("Units gate on %s, and on none that does not exist.",
+             TEXT("Units gate on %s, and on no unknown one.",
                   PHRASE(phrase_count, json_object_object_length(uses), "known tag")));
 }
 

@@ -189,6 +189,6 @@ void check_limits(struct doctor *doctor)
     if (hca && *hca && machine_working_nic(doctor->machine, FABRIC_KINDS))
         check_hca_variable(doctor, hca);
     if (has_gpu)
-        FIND_IF_NONE(doctor, RESULT_PASS, "No limit was found that a GPU job would meet.");
-    FIND_IF_NONE(doctor, RESULT_SKIP, "This takes a GPU or an active RDMA port.");
+        FIND_IF_NONE(doctor, RESULT_PASS, "No limit was found that would hinder a GPU job.");
+    FIND_IF_NONE(doctor, RESULT_SKIP, "This check is only for a GPU or an active RDMA port.");
 }

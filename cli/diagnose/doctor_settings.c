@@ -44,7 +44,7 @@ static void check_power_limit(struct doctor *doctor, json_object *readings, json
     if (own <= 0 || own >= most - most / 50 || gpu_is_named(gpu, GRACE_NAMES))
         return;
     FIND(doctor, RESULT_WARN,
-         TEXT("%s has a power limit of %" PRId64 " W, and a like card %" PRId64
+         TEXT("%s has a power limit of %" PRId64 " W, and another of the same model %" PRId64
               " W. A job on both runs at the slower one's pace.",
               TITLE(gpu), own, most),
          accelerator_is_from(gpu, "nvidia")

@@ -11,9 +11,9 @@ void check_daemon(struct doctor *doctor)
     cleanup(freep) char *class = NULL;
 
     if (cli_option(doctor->cli, "local"))
-        FIND(doctor, RESULT_SKIP, "Not asked, because of --local.");
+        FIND(doctor, RESULT_SKIP, "hwprobed was not asked, because of --local.");
     else if (hwprobe_new(&context) < 0)
-        FIND(doctor, RESULT_SKIP, "Not asked, for want of memory.");
+        FIND(doctor, RESULT_SKIP, "hwprobed was not asked: out of memory.");
     else if (hwprobe_use_daemon(context) == 0 && hwprobe_get_class(context, &class) == 0)
         FIND(doctor, RESULT_PASS, TEXT("hwprobed answers: the class is %s.", class));
     else
@@ -70,7 +70,7 @@ void check_config(struct doctor *doctor)
                   doc_string(doctor->machine, "source")),
              "Unset HWPROBE_PROFILE, or take Profile= out of hwprobe.conf.");
     if (daemon_is_behind(doctor, &config))
-        FIND(doctor, RESULT_WARN, "hwprobed has other [Tags] than the configuration.",
+        FIND(doctor, RESULT_WARN, "[Tags] in the configuration has changed since hwprobed read it.",
              "Run: sudo systemctl reload hwprobed");
     FIND_IF_NONE(doctor, RESULT_PASS, "The configuration is valid.");
 }

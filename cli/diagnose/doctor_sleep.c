@@ -273,7 +273,7 @@ static bool may_be_laptop(struct doctor *doctor)
 void check_sleep(struct doctor *doctor)
 {
     if (!may_be_laptop(doctor)) {
-        FIND(doctor, RESULT_SKIP, "This is no laptop.");
+        FIND(doctor, RESULT_SKIP, "This check is only for laptops.");
         return;
     }
     DOC_FOREACH (device, profile_devices(doctor->machine)) {

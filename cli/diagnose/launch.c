@@ -39,7 +39,8 @@ static const char *const dropped[] = {
     "OMPI_MCA_orte_default_hostfile=",
 };
 
-void launch_find_version(const char *text, char ret_version[32])
+/* The first thing in `text` that looks like 4.1.4, or "". */
+static void find_version(const char *text, char ret_version[32])
 {
     *ret_version = '\0';
     while (*(text += strcspn(text, "0123456789"))) {
@@ -116,7 +117,7 @@ bool launch_find(const struct model *model, struct launcher *ret_launcher, struc
     else if (strstr(answer->text, "HYDRA") || strstr(answer->text, "Intel(R) MPI"))
         launcher.family = LAUNCHER_HYDRA;
     if (!*answer->problem)
-        launch_find_version(answer->text, launcher.version);
+        find_version(answer->text, launcher.version);
     *ret_launcher = launcher;
     /* Not every launcher knows --version, so only running the job can condemn one. */
     return answer->code == 0;

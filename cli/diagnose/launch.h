@@ -31,6 +31,3 @@ bool launch_confine(void);
 /* `setting` is one more NAME=VALUE for the environment, or NULL. */
 bool launch_run(const struct launcher *launcher, const char *folder, const char *setting,
                 struct answer *answer);
-
-/* The first thing in `text` that looks like 4.1.4, or "". */
-void launch_find_version(const char *text, char ret_version[32]);

@@ -6,8 +6,6 @@
 #include <sys/resource.h>
 
 #include "util/file.h"
-#include "util/libexec.h"
-#include "util/number.h"
 
 #define QUESTION_USEC (20 * USEC_PER_SEC)
 
@@ -16,15 +14,10 @@ static char scratch[PATH_MAX];
 
 int outside_begin(struct cli *cli)
 {
-    const char *timeout = cli_option(cli, "timeout");
-
-    if (timeout && (parse_duration(timeout, &chosen_timeout_usec) < 0 || !chosen_timeout_usec))
-        return cli_misuse(cli, "--timeout is a time above zero, such as 30 or 2min, not \"%s\"",
-                          timeout);
     /* Crashes are among the things we look for, and must not litter the user's folder. */
     setrlimit(RLIMIT_CORE, &(struct rlimit){ 0, 0 });
     child_leave_nothing(outside_end);
-    return 0;
+    return cli_option_time(cli, "timeout", "1ms", NULL, &chosen_timeout_usec);
 }
 
 /* So that `doctor | head` ends us only once the scratch folder is gone. */
@@ -172,9 +165,4 @@ char *first_words(char buffer[TEXT_SIZE], const char *text)
             length--;
     text_copy(buffer, TEXT_SIZE, text_trim(TEXT("%.*s", (int)length, start)));
     return buffer;
-}
-
-char *outside_find_cuda_helper(void)
-{
-    return libexec_find("hwprobe-cuda");
 }

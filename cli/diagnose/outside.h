@@ -45,6 +45,3 @@ json_object *answer_facts(const struct answer *answer);
 /* The first line that has a letter in it, or "". It lives until the end of the enclosing block. */
 char *first_words(char buffer[TEXT_SIZE], const char *text);
 #define FIRST_WORDS(text) first_words((char[TEXT_SIZE]){ 0 }, text)
-
-/* The path of hwprobe-cuda, for the caller to free. NULL without memory. */
-char *outside_find_cuda_helper(void);

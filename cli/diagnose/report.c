@@ -2,6 +2,7 @@
 #include "cli/diagnose/report.h"
 
 #include "cli/diagnose/scrub.h"
+#include "cli/topology.h"
 #include "model/profile.h"
 
 enum { RECENT_EVENTS = 20 };
@@ -68,23 +69,19 @@ static void add_heat(struct report *report, json_object *machine)
 static void add_events(struct report *report)
 {
     cleanup(record_freep) hwprobe_record *record = NULL;
-    json_object *list = report_list(report, "events");
     hwprobe *context = report->cli->context;
 
+    report_list(report, "events");
     if (!streq(hwprobe_source(context), "daemon"))
         report_lack(report, "events", "only hwprobed keeps them");
     else if (hwprobe_get_events(context, &record) < 0)
         report_lack(report, "events", hwprobe_message(context));
 
     json_object *events = doc_get(record_doc(record), "events");
-    DOC_FOREACH (event, events) {
-        if (event_index + RECENT_EVENTS < doc_length(events))
-            continue;
-
-        json_object *copy = json_object_new_object();
-        copy_keys(report, copy, event, "seq realtime_usec type subject message old new");
-        keep_error(&report->failure, doc_append(list, copy));
-    }
+    DOC_FOREACH (event, events)
+        if (event_index + RECENT_EVENTS >= doc_length(events))
+            copy_keys(report, doc_append_record(report->doc, "events"), event,
+                      "seq realtime_usec type subject message old new");
 }
 
 static void add_software(struct report *report)
@@ -134,7 +131,7 @@ static int run(struct cli *cli)
     add_health(&report, machine);
     add_heat(&report, machine);
     add_events(&report);
-    report_topology(&report);
+    keep_error(&report.failure, doc_set(doc, "topology", topology_list(mine)));
     /* A snapshot takes nothing from this machine. */
     if (!snapshot)
         add_software(&report);

@@ -27,7 +27,6 @@ void report_runtimes(struct report *report);
 void report_python(struct report *report);
 /* After report_python, whose packages bring libraries of their own. */
 void report_libraries(struct report *report);
-void report_topology(struct report *report);
 /* After report_runtimes, which finds Kunlun's cards. */
 void report_vendor_topology(struct report *report);
 void report_environment(struct report *report);

@@ -21,12 +21,6 @@ static void fact(json_object *doc, const char *section, const char *key, const c
     line(label, *value ? value : doc_string(doc_get(doc, "unavailable"), key));
 }
 
-static void add_known(char *text, const char *part)
-{
-    if (*part)
-        text_append(text, TEXT_SIZE, ", ", part);
-}
-
 static void print_system(json_object *doc)
 {
     static const char *const rows[][2] = {
@@ -55,9 +49,7 @@ static void print_cpu(json_object *doc)
             line("Clock", TEXT("up to %.1f GHz on CPUs %s", (double)khz / 1e6, cpus));
     }
     line("Features", PHRASE(phrase_list, cpu, "cpu_flags"));
-    if (doc_int(cpu, "ram_total_bytes"))
-        line("Memory", TEXT("%s, %s available", FORMAT_SIZE(doc_int(cpu, "ram_total_bytes")),
-                            FORMAT_SIZE(doc_int(cpu, "ram_available_bytes"))));
+    line("Memory", PHRASE(phrase_ram, cpu));
 }
 
 static void print_accelerators(json_object *doc)
@@ -66,15 +58,15 @@ static void print_accelerators(json_object *doc)
         char facts[TEXT_SIZE] = "";
 
         line(record_id(device), TEXT("%s: %s", doc_string(device, "name"), phrase_verdict(device)));
-        add_known(facts, phrase_kind(device));
-        add_known(facts, PHRASE(phrase_list, device, "apis"));
-        add_known(facts, PHRASE(phrase_memory, device));
-        add_known(facts, doc_string(device, "target"));
-        add_known(facts, text_trim(TEXT("%s %s", doc_string(device, "driver"),
-                                        doc_string(device, "driver_version"))));
+        phrase_add(facts, phrase_kind(device));
+        phrase_add(facts, PHRASE(phrase_list, device, "apis"));
+        phrase_add(facts, PHRASE(phrase_memory, device));
+        phrase_add(facts, doc_string(device, "target"));
+        phrase_add(facts, text_trim(TEXT("%s %s", doc_string(device, "driver"),
+                                         doc_string(device, "driver_version"))));
         if (doc_int(device, "pcie_gen"))
-            add_known(facts, TEXT("PCIe %d x%d", (int)doc_int(device, "pcie_gen"),
-                                  (int)doc_int(device, "pcie_width")));
+            phrase_add(facts, TEXT("PCIe %d x%d", (int)doc_int(device, "pcie_gen"),
+                                   (int)doc_int(device, "pcie_width")));
         line("", facts);
         line("", doc_string(device, "reason"));
         line("", doc_string(device, "hint"));
@@ -112,11 +104,11 @@ static void print_heat(json_object *doc)
     DOC_FOREACH (sensor, doc_get(doc_get(doc, "heat"), "sensors")) {
         char facts[TEXT_SIZE] = "";
 
-        add_known(facts,
-                  doc_get(sensor, "temp_mc") ? FORMAT_CELSIUS(doc_int(sensor, "temp_mc")) : "");
-        add_known(facts, doc_string(sensor, "state"));
-        add_known(facts, doc_bool(sensor, "throttling") ? "throttling" : "");
-        add_known(facts, doc_string(sensor, "accelerator"));
+        phrase_add(facts,
+                   doc_get(sensor, "temp_mc") ? FORMAT_CELSIUS(doc_int(sensor, "temp_mc")) : "");
+        phrase_add(facts, doc_string(sensor, "state"));
+        phrase_add(facts, doc_bool(sensor, "throttling") ? "throttling" : "");
+        phrase_add(facts, doc_string(sensor, "accelerator"));
         line(doc_string(sensor, "label"), facts);
     }
     if (!doc_length(events))

@@ -4,6 +4,7 @@
 #include "cli/diagnose/report.h"
 #include "drivers/kunlun/smi.h"
 #include "util/file.h"
+#include "util/libexec.h"
 
 static const unsigned char list_packages[] = {
 #include "cli/diagnose/list_packages.py.inc"
@@ -66,7 +67,7 @@ static void add_file(struct report *report, const char *key, const char *path)
 static void add_cuda(struct report *report)
 {
     cleanup(answer_clear) struct answer answer = { 0 };
-    cleanup(freep) char *helper = outside_find_cuda_helper();
+    cleanup(freep) char *helper = libexec_find("hwprobe-cuda");
     const char *nvcc = TEXT("%s/bin/nvcc", cuda_folder());
     char version[32];
 
@@ -176,11 +177,10 @@ static void add_library(struct report *report, const char *path)
             continue;
 
         const char *suffix = strstr(basename(real), ".so.");
-        json_object *library = json_object_new_object();
+        json_object *library = doc_append_record(report->doc, "libraries");
         report_set(report, library, "name", (*row)[1]);
         report_set(report, library, "version", suffix ? suffix + strlen(".so.") : NULL);
         report_set(report, library, "path", real);
-        keep_error(&report->failure, doc_append(list, library));
     }
 }
 

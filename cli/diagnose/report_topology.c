@@ -1,13 +1,7 @@
-/* How devices reach each other: from sysfs, and in the vendors' own words. */
+/* How devices reach each other, in the vendors' own words. */
 #include "cli/diagnose/report.h"
-#include "cli/topology.h"
 
 enum { TAB_WIDTH = 8, MOST_VENDOR_LINES = 400 };
-
-void report_topology(struct report *report)
-{
-    keep_error(&report->failure, doc_set(report->doc, "topology", topology_list(report->profile)));
-}
 
 static json_object *new_line_without_tabs(const char *line)
 {

@@ -68,7 +68,7 @@ static int print_key(struct cli *cli, json_object *advice, const char *key, cons
     const char *why = doc_string(advice, TEXT("%s_why", key));
 
     if (!value)
-        return cli_fail(cli, "%s is unknown here%s%s", key,
+        return cli_fail(cli, "%s has no value on this machine%s%s", key,
                         *why ? ": " : "; see: ", *why ? why : "hwprobectl advise");
     if (cli->json)
         return cli_print_json(cli, value);
@@ -90,6 +90,8 @@ static int run(struct cli *cli)
     const char *need = cli_option(cli, "need");
     int64_t need_bytes = 0;
 
+    if (key && *key >= '0' && *key <= '9')
+        return cli_misuse(cli, "give a model's size as: --need %s", key);
     if (key && !text_has_word(keys, key))
         return cli_misuse(cli, "advise has no key \"%s\"; it has: %s", key, keys);
     if (need && hwprobe_parse_size(cli->context, need, &need_bytes) < 0)

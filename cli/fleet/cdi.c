@@ -16,7 +16,7 @@
 
 const char *const cdi_classes[3] = { "gpu", "npu", "ai_card" };
 
-static const char *class_of(json_object *device)
+const char *cdi_class_of(json_object *device)
 {
     return accelerator_is_gpu(device)           ? "gpu"
            : accelerator_is_kind(device, "npu") ? "npu"
@@ -67,13 +67,11 @@ static int add_nodes(json_object *device, json_object *nodes)
 
 static int add_entry(json_object *entries, const char *name, json_object *nodes)
 {
-    cleanup(doc_freep) json_object *entry = json_object_new_object();
-    cleanup(doc_freep) json_object *edits = json_object_new_object();
+    json_object *entry = json_object_new_object();
 
-    int r = doc_set(edits, "deviceNodes", json_object_get(nodes));
-    r = r ?: doc_set_string(entry, "name", name);
-    r = r ?: doc_set(entry, "containerEdits", steal(edits));
-    return r ?: doc_append(entries, steal(entry));
+    int r = doc_append(entries, entry) ?: doc_set_string(entry, "name", name);
+    r = r ?: doc_set(entry, "containerEdits", json_object_new_object());
+    return r ?: doc_set(doc_get(entry, "containerEdits"), "deviceNodes", json_object_get(nodes));
 }
 
 /* A card has the nodes of all its partitions, since its own reaches only the first. */
@@ -98,7 +96,7 @@ int cdi_make_spec(json_object *profile, const char *class, json_object **ret_spe
     int r = 0;
 
     DOC_FOREACH (device, profile_devices(profile)) {
-        if (!accelerator_is_usable(device) || !streq(class_of(device), class) ||
+        if (!accelerator_is_usable(device) || !streq(cdi_class_of(device), class) ||
             !nodes_are_enough(device))
             continue;
         keep_error(&r, add_device(device, entries, all_nodes));
@@ -136,7 +134,8 @@ int cdi_file_path(const char *output, const char *class, struct error *error, ch
         r = asprintf(&path, "%.*s%s%s", (int)(ending - output), output, suffix, ending);
     else
         return error_set(error, -EINVAL,
-                         "%s is no folder, and runtimes read only files named *.json or *.yaml",
+                         "%s is no folder, and container runtimes read only files named *.json or "
+                         "*.yaml; give --output one of those",
                          output);
     if (r < 0)
         return -ENOMEM;

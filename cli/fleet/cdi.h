@@ -8,6 +8,9 @@
 /* A kind is CDI_VENDOR/CLASS. */
 extern const char *const cdi_classes[3];
 
+/* One of those. Slurm's resources have the same names. */
+const char *cdi_class_of(json_object *device);
+
 /* Gives NULL if the class has no device, since a spec needs one. */
 int cdi_make_spec(json_object *profile, const char *class, json_object **ret_spec);
 

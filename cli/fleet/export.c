@@ -5,13 +5,12 @@
 #include "cli/fleet/cdi.h"
 #include "cli/fleet/formats.h"
 #include "cli/health/summary.h"
-#include "cli/notify.h"
 #include "cli/profile_watch.h"
+#include "client/libsystemd.h"
 #include "model/env.h"
 #include "model/profile.h"
 #include "model/tags.h"
 #include "util/file.h"
-#include "util/number.h"
 
 static int export_env(const struct export *export)
 {
@@ -163,6 +162,8 @@ static int deliver(const struct exporter *exporter, const char *text)
     }
     if (exporter->output)
         return replace(exporter->output, text, &exporter->cli->error);
+    if (!*text && exporter->format->put == export_cdi)
+        cli_say("no usable device gets a CDI spec; NVIDIA's need: nvidia-ctk cdi generate");
     /* main() reports a broken stdout. */
     fputs(text, stdout);
     fflush(stdout);
@@ -220,12 +221,22 @@ static uint64_t next_due(const struct exporter *exporter)
                : UINT64_MAX;
 }
 
+static void notify_ready(void)
+{
+    struct error error;
+
+    if (libsystemd_load(&error) < 0)
+        cli_say("cannot notify the service manager: %s", error.message);
+    else
+        sd.notify(true, "READY=1");
+}
+
 static int follow(struct exporter *exporter)
 {
     cleanup(profile_watch_clear) struct profile_watch changes = PROFILE_WATCH_INIT;
 
     int r = profile_watch_start(exporter->cli, &changes) ?: refresh(exporter, true);
-    if (r == 0)
+    if (r == 0 && getenv("NOTIFY_SOCKET"))
         notify_ready();
     for (uint64_t deadline = next_due(exporter); r == 0 && !ferror(stdout);) {
         int woken = profile_watch_wait(&changes, deadline);
@@ -262,9 +273,8 @@ static int run(struct cli *cli)
     exporter.interval_usec = exporter.format->interval_usec;
     if (interval && (!exporter.interval_usec || !cli_option(cli, "follow")))
         return cli_misuse(cli, "--interval is only for: export prometheus|nfd --follow");
-    if (interval &&
-        (parse_duration(interval, &exporter.interval_usec) < 0 || !exporter.interval_usec))
-        return cli_misuse(cli, "--interval is a time above 0, such as 30s, not \"%s\"", interval);
+    if (cli_option_time(cli, "interval", "1ms", NULL, &exporter.interval_usec))
+        return EXIT_MISUSE;
 
     int r = hwprobe_need_only(cli->context, exporter.format->heat == NO_HEAT ? "accelerators tags"
                                             : exporter.format->heat == READINGS

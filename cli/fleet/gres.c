@@ -2,6 +2,7 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "cli/fleet/cdi.h"
 #include "cli/fleet/formats.h"
 #include "model/classify.h"
 #include "model/instances.h"
@@ -24,13 +25,6 @@ static char *make_word(char word[WORD_SIZE], const char *text)
             word[length++] = '_';
     word[length - (length && word[length - 1] == '_')] = '\0';
     return word;
-}
-
-static const char *name_of(json_object *device)
-{
-    return accelerator_is_gpu(device)           ? "gpu"
-           : accelerator_is_kind(device, "npu") ? "npu"
-                                                : "ai_card";
 }
 
 #define TYPE_OF(device) type_of((char[WORD_SIZE]){ 0 }, device)
@@ -80,7 +74,7 @@ static const char *type_of(char type[WORD_SIZE], json_object *device)
     if (why_left_out(device))
         return PLACEHOLDER;
     if (!isalpha((unsigned char)*make_word(type, name)))
-        make_word(type, TEXT("%s %s", name_of(device), type));
+        make_word(type, TEXT("%s %s", cdi_class_of(device), type));
     if (part_is_instance(device))
         make_word(type, TEXT("%.48s %lldgb", type, (doc_int(device, "mem_bytes") + GIB / 2) / GIB));
     return type;
@@ -163,7 +157,7 @@ static void put_devices(FILE *out, json_object *profile, json_object *devices)
     DOC_FOREACH (device, devices)
         linked |= doc_length(doc_get(device, "peers")) > 0;
     DOC_FOREACH (device, devices) {
-        fprintf(out, "Name=%s Type=%s", name_of(device), TYPE_OF(device));
+        fprintf(out, "Name=%s Type=%s", cdi_class_of(device), TYPE_OF(device));
         put_files(out, device);
         put_cores(out, profile, device);
         if (linked && accelerator_is_gpu(device))
@@ -181,12 +175,12 @@ static int put_slurm_conf(FILE *out, json_object *devices)
     char names[TEXT_SIZE] = "";
 
     DOC_FOREACH (device, devices) {
-        const char *key = TEXT("%s:%s", name_of(device), TYPE_OF(device));
+        const char *key = TEXT("%s:%s", cdi_class_of(device), TYPE_OF(device));
 
         if (doc_set_int(counts, key, doc_int(counts, key) + 1) < 0)
             return -ENOMEM;
-        if (!strstr(names, name_of(device)))
-            text_append(names, sizeof names, ",", name_of(device));
+        if (!strstr(names, cdi_class_of(device)))
+            text_append(names, sizeof names, ",", cdi_class_of(device));
     }
     fprintf(out, "# In slurm.conf: GresTypes=%s\n# On this node's line there: Gres=", names);
     json_object_object_foreach (counts, key, count) {

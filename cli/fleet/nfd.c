@@ -71,9 +71,13 @@ static void put_nics(const struct export *export)
     int64_t count = 0, least_mbps = 0;
 
     DOC_FOREACH (nic, profile_nics(export->profile)) {
-        json_object *port = doc_find(doc_get(nic, "ports"), "state", "active");
-        int64_t mbps = doc_int(port, "rate_mbps");
+        json_object *port = NULL;
 
+        DOC_FOREACH (each, doc_get(nic, "ports"))
+            if (!port && port_is_active(each))
+                port = each;
+
+        int64_t mbps = doc_int(port, "rate_mbps");
         if (!worst || (health_of(nic) > MAX(health_of(worst), HEALTH_OK)) ||
             (health_of(worst) == HEALTH_OK && doc_is(nic, "health", "unknown")))
             worst = nic;

@@ -246,7 +246,7 @@ static int list_parts(const struct export *export, json_object *counters, json_o
             keep_error(
                 &r, doc_set_int(copy, "rate", MIN(doc_int(port, "rate_mbps"), INT32_MAX) * 125000));
             if (doc_get(port, "state"))
-                keep_error(&r, doc_set_int(copy, "active", doc_is(port, "state", "active")));
+                keep_error(&r, doc_set_int(copy, "active", port_is_active(port)));
         }
     return r;
 }

@@ -16,7 +16,9 @@ static int say_what_stays(struct cli *cli, const char *id)
     json_object *nic = doc_find(profile_nics(profile), "name", id);
     DOC_FOREACH (finding, findings)
         if (finding_is_about(finding, nic ? record_id(nic) : id))
-            status = cli_fail(cli, "%s on %s was not cleared: the hardware still reports it",
+            status = cli_fail(cli,
+                              "%s on %s was not cleared: the hardware still reports it; for what "
+                              "to do, see: hwprobectl health",
                               doc_string(finding, "code"), doc_string(finding, "subject"));
     if (text_has_word("all " HEALTH_MACHINE, id) && doc_lists(profile, "unchecked", "state"))
         status = cli_fail(cli, "the state file cannot be written, so a restart would undo this; "
@@ -36,8 +38,8 @@ static int run(struct cli *cli)
 {
     const char *id = cli->arguments.items[0];
 
-    if (cli_option(cli, "root") || cli_option(cli, "profile") || cli_option(cli, "local"))
-        return cli_misuse(cli, "acknowledge talks to hwprobed, which alone remembers findings");
+    if (cli_refuse_sources(cli, "talks to hwprobed, which alone remembers findings"))
+        return EXIT_MISUSE;
 
     int cleared = admin_acknowledge(cli->context, id, user_name());
     int dropped = cleared == -EHOSTUNREACH && geteuid() == 0 ? last_findings_drop(id) : 0;

@@ -13,8 +13,8 @@ static const struct gap {
 } gaps[] = {
     { "kernel_log", "the kernel's log, which could not be read" },
     { "early_kernel_log", "the start of this boot's kernel log, which had been overwritten" },
-    { "history", "missing devices, error rates and earlier faults, which need hwprobed and its "
-                 "state folder" },
+    { "history", "missing devices, error rates and earlier faults, which only a running hwprobed "
+                 "with its state folder remembers" },
     { "vendor_tools", "what only a vendor's library knows, since that did not answer or is off" },
     { "inhibited", "the devices, which hwprobectl inhibit has asked to be left alone" },
     { "no_answer", "a device that has not answered in time; it has failed if that lasts a minute",
@@ -28,17 +28,12 @@ static const struct gap {
       "a part of the kernel's log, which was overwritten unread; to go on without it, run: sudo "
       "hwprobectl acknowledge machine",
       true },
-    { "expectations", "Expect, since the configuration has a mistake; see: hwprobed --check-config",
+    { "expectations",
+      "the Expect lines of hwprobe.conf, since that has a mistake; see: hwprobed --check-config",
       true },
     { "driver", "a device that worked before this boot, and has no driver yet", true },
     { "counters", "the error counters of a device whose driver hangs or withholds them" },
 };
-
-static void print_text(enum ink ink, const char *text)
-{
-    printf("%*s", INDENT, "");
-    screen_paragraph(ink, INDENT, text);
-}
 
 static void print_finding(json_object *profile, json_object *finding)
 {
@@ -48,8 +43,7 @@ static void print_finding(json_object *profile, json_object *finding)
                                   "name");
     int64_t count = doc_int(finding, "count");
     enum health health = health_of_finding(finding);
-    const char *since = summary_of_time(doc_int(finding, "since_usec"), (char[TEXT_SIZE]){ 0 });
-    const char *card = summary_of_card(finding, (char[TEXT_SIZE]){ 0 });
+    const char *since = PHRASE(summary_of_time, doc_int(finding, "since_usec"));
 
     putchar('\n');
     screen_print(health == HEALTH_OK ? INK_DIM : ink_for_health(health),
@@ -57,12 +51,12 @@ static void print_finding(json_object *profile, json_object *finding)
     printf(": %s on %s%s%s%s\n", doc_string(finding, "code"), subject,
            *name ? TEXT(" (%s)", name) : "", count > 1 ? TEXT(", %" PRId64 " times", count) : "",
            *since ? TEXT(", since %s", since) : "");
-    print_text(INK_PLAIN, doc_string(finding, "message"));
-    if (*card)
-        print_text(INK_PLAIN, card);
+    screen_indented(INK_PLAIN, INDENT, doc_string(finding, "message"));
+    screen_indented(INK_PLAIN, INDENT, PHRASE(summary_of_card, finding));
     if (!doc_is(finding, "action", "none"))
-        print_text(INK_BOLD, TEXT("Action: %s. %s", doc_string(finding, "action"),
-                                  doc_string(finding, "hint")));
+        screen_indented(
+            INK_BOLD, INDENT,
+            TEXT("Action: %s. %s", doc_string(finding, "action"), doc_string(finding, "hint")));
 }
 
 static void print_gaps(json_object *profile)
@@ -91,16 +85,16 @@ static size_t count_devices(json_object *profile, enum health health)
     return count;
 }
 
-static const char *headline(json_object *profile, json_object *findings, char buffer[TEXT_SIZE])
+static const char *headline(char *buffer, json_object *profile, json_object *findings)
 {
-    size_t count = doc_length(profile_devices(profile));
+    int64_t count = (int64_t)doc_length(profile_devices(profile));
 
-    if (*summary_of_faults(findings, buffer))
+    if (*summary_of_faults(buffer, findings))
         return buffer;
     if (health_of(profile) != HEALTH_OK)
-        return "the profile does not say why";
-    return text_format(buffer, TEXT_SIZE, "no faults in %zu accelerator%s", count,
-                       count == 1 ? "" : "s");
+        return "the profile lists no fault that explains it";
+    return text_format(buffer, TEXT_SIZE, "no faults in %s",
+                       PHRASE(phrase_count, count, "accelerator"));
 }
 
 bool health_is_undecided(json_object *profile)
@@ -111,7 +105,7 @@ bool health_is_undecided(json_object *profile)
     return false;
 }
 
-static const char *name_gaps(json_object *profile, char buffer[TEXT_SIZE])
+static const char *name_gaps(char *buffer, json_object *profile)
 {
     char ids[TEXT_SIZE] = "";
 
@@ -136,11 +130,9 @@ static void print_for_people(json_object *profile, json_object *findings, bool u
     static const char *const words[] = { "OK", "DEGRADED", "FAILED" };
     enum health health = health_of(profile);
 
-    char line[TEXT_SIZE] = "";
-
     screen_print(ink_for_health(undecided ? HEALTH_DEGRADED : health),
                  undecided ? "UNKNOWN" : words[health]);
-    printf(": %s", undecided ? name_gaps(profile, line) : headline(profile, findings, line));
+    printf(": %s", undecided ? PHRASE(name_gaps, profile) : PHRASE(headline, profile, findings));
     if (!isatty(STDOUT_FILENO))
         printf(" | ok=%zu degraded=%zu failed=%zu", count_devices(profile, HEALTH_OK),
                count_devices(profile, HEALTH_DEGRADED), count_devices(profile, HEALTH_FAILED));
@@ -190,7 +182,6 @@ static int run(struct cli *cli)
 
     bool undecided = health_is_undecided(profile);
     int status = undecided ? EXIT_UNKNOWN : (int)health;
-    char line[TEXT_SIZE] = "";
 
     if (cli->json)
         return print_json(cli, profile, findings) ?: status;
@@ -200,7 +191,7 @@ static int run(struct cli *cli)
     }
 
     /* It keeps 80 bytes, and knows one kind of problem. */
-    printf("%.79s\n", undecided ? name_gaps(profile, line) : summary_of_health(profile, line));
+    printf("%.79s\n", undecided ? PHRASE(name_gaps, profile) : PHRASE(summary_of_health, profile));
     return status == HEALTH_FAILED ? HEALTH_DEGRADED : status;
 }
 

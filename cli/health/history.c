@@ -27,18 +27,17 @@ static bool parse_time(const char *text, int64_t *ret_usec)
 
 static void row(struct table *table, json_object *fault)
 {
-    char since[TEXT_SIZE] = "", end[TEXT_SIZE] = "", card[TEXT_SIZE] = "";
-
-    table_cell(table, INK_PLAIN, summary_of_time(doc_int(fault, "since_usec"), since));
+    table_cell(table, INK_PLAIN, PHRASE(summary_of_time, doc_int(fault, "since_usec")));
     table_cell(table, INK_PLAIN, doc_string(fault, "subject"));
     table_cell(table, ink_for_health(health_of_finding(fault)), doc_string(fault, "severity"));
     table_cell(table, INK_PLAIN, doc_string(fault, "code"));
     table_cell(table, INK_PLAIN,
-               doc_get(fault, "cleared_usec") ? summary_of_time(doc_int(fault, "cleared_usec"), end)
-                                              : "open");
+               doc_get(fault, "cleared_usec")
+                   ? PHRASE(summary_of_time, doc_int(fault, "cleared_usec"))
+                   : "open");
     table_cell(table, INK_PLAIN, doc_string(fault, "cleared_by"));
     table_note(table, doc_string(fault, "message"));
-    table_note(table, summary_of_card(fault, card));
+    table_note(table, PHRASE(summary_of_card, fault));
 }
 
 static int run(struct cli *cli)
@@ -48,8 +47,8 @@ static int run(struct cli *cli)
                *time = cli_option(cli, "since");
     int64_t since = 0, now = (int64_t)now_usec(CLOCK_REALTIME);
 
-    if (cli_option(cli, "root") || cli_option(cli, "profile") || cli_option(cli, "local"))
-        return cli_misuse(cli, "history talks to hwprobed, which alone remembers findings");
+    if (cli_refuse_sources(cli, "talks to hwprobed, which alone remembers findings"))
+        return EXIT_MISUSE;
     if (time && !parse_time(time, &since))
         return cli_misuse(cli,
                           "--since is a date such as \"2026-03-02 09:00\", @SECONDS, or a span "

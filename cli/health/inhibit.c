@@ -11,8 +11,6 @@
 #include "monitor/protocol.h"
 #include "util/file.h"
 
-enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
-
 /* Longer than a worker idles, and than a library takes to start. */
 #define PATIENCE_FOR_WORKERS_USEC (15 * USEC_PER_SEC)
 
@@ -63,31 +61,29 @@ static int run(struct cli *cli)
 
     if (!cli->after_dashes || cli->after_dashes != cli->arguments.count)
         return help_refuse(cli, "give a command after --");
-    if (cli_option(cli, "root") || cli_option(cli, "profile") || cli_option(cli, "local"))
-        return cli_misuse(
-            cli, "inhibit is about this machine and its hwprobed, and takes no other source");
+    if (cli_refuse_sources(cli, "is about this machine and its hwprobed"))
+        return EXIT_NOT_STARTED;
 
     int fd = admin_inhibit(cli->context);
     bool has_daemon = fd != -EHOSTUNREACH;
     if (fd < 0 && has_daemon)
         return cli_error(cli, fd);
     if (!has_daemon && geteuid() != 0)
-        return cli_fail(cli, "only root may inhibit");
+        return cli_fail(cli, "only root may inhibit; run it with sudo");
     /* Clients that probe by themselves heed it too. */
     if (!has_daemon && (fd = inhibit_take(DAEMON_FOLDER)) < 0)
-        cli_say("hwprobed does not run, and other clients cannot be paused: " DAEMON_FOLDER ": %s",
+        cli_say("going on, though other programs that use hwprobe may open a device: cannot "
+                "lock " DAEMON_FOLDER ": %s",
                 strerror(-fd));
     await_workers();
 
     int r = run_command(&cli->arguments, &command);
     closep(&fd);
-    if (r < 0)
-        cli_say("cannot run %s: %s", cli->arguments.items[0], strerror(-r));
     /* So that the caller's next question is answered of the machine as it is now. */
     hwprobe_set_timeout(cli->context, 4 * PATIENCE_FOR_WORKERS_USEC);
     if (has_daemon && admin_rescan(cli->context) < 0)
         cli_say("%s", hwprobe_message(cli->context));
-    return r < 0 ? (r == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN) : command_exit_alike(&command);
+    return r < 0 ? cli_cannot_run(cli->arguments.items[0], r) : command_exit_alike(&command);
 }
 
 const struct verb verb_inhibit = { "inhibit", run, .most_arguments = SIZE_MAX, .runs_command = true,

@@ -7,7 +7,7 @@ enum ink ink_for_health(enum health health)
     return health == HEALTH_UNKNOWN ? INK_DIM : inks[health];
 }
 
-const char *summary_of_faults(json_object *findings, char buffer[TEXT_SIZE])
+const char *summary_of_faults(char *buffer, json_object *findings)
 {
     json_object *worst = doc_at(findings, 0);
     size_t faults = 0;
@@ -21,16 +21,16 @@ const char *summary_of_faults(json_object *findings, char buffer[TEXT_SIZE])
                        faults > 1 ? TEXT(", and %zu more", faults - 1) : "");
 }
 
-const char *summary_of_health(json_object *profile, char buffer[TEXT_SIZE])
+const char *summary_of_health(char *buffer, json_object *profile)
 {
     cleanup(doc_freep) json_object *findings = health_list_findings(profile);
-    const char *faults = summary_of_faults(findings, (char[TEXT_SIZE]){ 0 });
+    const char *faults = PHRASE(summary_of_faults, findings);
 
     return text_format(buffer, TEXT_SIZE, "%s%s%s", health_name(health_of(profile)),
                        *faults ? ": " : "", faults);
 }
 
-const char *summary_of_time(int64_t usec, char buffer[TEXT_SIZE])
+const char *summary_of_time(char *buffer, int64_t usec)
 {
     /* A replay dates its findings from the boot. */
     enum { YEAR_2000 = 946684800 };
@@ -44,7 +44,7 @@ const char *summary_of_time(int64_t usec, char buffer[TEXT_SIZE])
     return buffer;
 }
 
-const char *summary_of_card(json_object *finding, char buffer[TEXT_SIZE])
+const char *summary_of_card(char *buffer, json_object *finding)
 {
     static const char *const parts[][2] = { { "uuid", "UUID" },
                                             { "serial", "serial" },

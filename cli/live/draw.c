@@ -21,7 +21,7 @@ static const char *const help[] = {
     "",
     "free         `hwprobectl run` would start a job on it",
     "a name       whose job or claim is on it; \"in use\" if that is hidden",
-    "kept for     nobody uses it, but that waiter is next and needs more besides",
+    "kept for     nobody uses it, but that user's job is next, and waits for more",
     "claimed      `hwprobectl run` has given it the device, which it does not use yet",
     "waiting      it is in the queue, which is served from the top",
     "(8192MiB)    memory that is claimed or asked for, and not yet in use",

@@ -131,10 +131,8 @@ static int run(struct cli *cli)
         return cli_print_json(cli, jobs);
     if (doc_length(jobs))
         print_jobs(jobs, labels);
-    else
-        cli_say(!doc_length(view.readings)
-                    ? cli->arguments.count ? "no accelerator matches" : "no accelerators were found"
-                : any_processes_hidden(view.readings)
+    else if (!view_says_none(&view))
+        cli_say(any_processes_hidden(view.readings)
                     ? "no job is visible; " HIDDEN_PROCESSES
                     : "no job uses, claims or waits for an accelerator");
     return EXIT_SUCCESS;

@@ -11,9 +11,7 @@ static int run(struct cli *cli)
         return r;
     if (cli->json)
         return cli_print_json(cli, view.readings);
-    if (!doc_length(view.readings))
-        cli_say(cli->arguments.count ? "no accelerator matches" : "no accelerators were found");
-    r = readings_print(view.readings, profile_devices(view.profile));
+    r = view_says_none(&view) ? 0 : readings_print(view.readings, profile_devices(view.profile));
     return r < 0 ? cli_error(cli, r) : EXIT_SUCCESS;
 }
 

@@ -17,7 +17,7 @@ static int add_row(json_object *rows, const char *key, json_object *subject, jso
 
 static void cell(struct table *table, const char *text)
 {
-    table_cell(table, *text ? INK_PLAIN : INK_DIM, *text ? text : "-");
+    table_cell(table, *text ? INK_PLAIN : INK_DIM, text);
 }
 
 static void device_row(struct table *table, json_object *row)

@@ -8,8 +8,6 @@
 #include "cli/profile_watch.h"
 #include "util/number.h"
 
-#define LEAST_INTERVAL_USEC (100 * USEC_PER_MSEC)
-#define MOST_INTERVAL_USEC (3600 * USEC_PER_SEC)
 /* Without the daemon, for the changes that do not show in /dev. */
 #define PROBE_USEC (20 * USEC_PER_SEC)
 
@@ -45,6 +43,8 @@ static int print_samples(struct top *top)
     struct view *view = &top->view;
     struct cli *cli = view->cli;
 
+    if (!cli->json)
+        view_says_none(view);
     for (;;) {
         cli_say_warnings(cli);
 
@@ -122,12 +122,11 @@ static int run(struct cli *cli)
     cleanup(top_clear) struct top top = {
         { cli }, PROFILE_WATCH_INIT, USEC_PER_SEC, .samples_left = -1
     };
-    const char *interval = cli_option(cli, "interval"), *count = cli_option(cli, "count");
+    const char *count = cli_option(cli, "count");
 
-    if (interval &&
-        (parse_duration(interval, &top.interval_usec) < 0 ||
-         top.interval_usec < LEAST_INTERVAL_USEC || top.interval_usec > MOST_INTERVAL_USEC))
-        return cli_misuse(cli, "--interval is a time from 100ms to 1h, not \"%s\"", interval);
+    int status = cli_option_time(cli, "interval", "100ms", "1h", &top.interval_usec);
+    if (status)
+        return status;
     if (count && (parse_int(count, &top.samples_left) < 0 || top.samples_left < 1))
         return cli_misuse(cli, "--count is a number from 1 up, not \"%s\"", count);
 

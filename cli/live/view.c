@@ -22,6 +22,17 @@ int view_load_profile(struct view *view)
     return r;
 }
 
+bool view_says_none(const struct view *view)
+{
+    if (doc_length(view->readings))
+        return false;
+    if (doc_length(profile_devices(view->profile)))
+        cli_say("no accelerator matches \"%s\"; see: hwprobectl accelerators", view->cli->terms);
+    else
+        cli_say("no accelerators were found");
+    return true;
+}
+
 json_object *view_device(const struct view *view, json_object *reading)
 {
     return records_match(profile_devices(view->profile), reading);
@@ -91,11 +102,8 @@ int view_sample(struct view *view)
     cleanup(terms_clear) struct terms selector = { 0 };
     struct cli *cli = view->cli;
     bool selects = cli->arguments.count;
-    char text[LIMIT_CONDITION + 2] = "";
 
-    cli_join_arguments(cli, text, sizeof text);
-
-    int r = selects ? selector_parse(text, &cli->error, &selector) : 0;
+    int r = selects ? selector_parse(cli->terms, &cli->error, &selector) : 0;
     if (r >= 0)
         r = hwprobe_read(cli->context, doc_record(view->profile), HWPROBE_READ_PROCESSES, &record);
     return r

@@ -28,4 +28,7 @@ int view_sample(struct view *view);
 /* Both, for a verb that looks once. It says what failed, and returns the exit status. */
 int view_sample_once(struct view *view);
 
+/* Says why there are no readings, and is false if there are some. */
+bool view_says_none(const struct view *view);
+
 json_object *view_device(const struct view *view, json_object *reading);

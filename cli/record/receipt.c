@@ -75,7 +75,7 @@ static const char *missing_check(const struct receipt *receipt)
     if (doc_bool(usage->device, "silent") && concerns_job(receipt, usage->id))
         return "a device did not answer in time";
     if (faults_lack_check(&receipt->faults, "kernel_log"))
-        return "the kernel's log could not be read, which takes hwprobed or root";
+        return "the kernel's log could not be read, which needs hwprobed or root";
     if (knows_devices(receipt) && faults_lack_check(&receipt->faults, "vendor_tools"))
         return "a vendor's library could not be asked";
     return NULL;
@@ -195,9 +195,10 @@ static void say_usage(const struct usage *usage)
                         TEXT("throttled (%s) %s", throttle_names[cause],
                              PHRASE(phrase_seconds, usage->cause_usec[cause])));
     cli_say("%s: %s%s", usage->id, *line ? line : "its driver gives no readings",
-            streq(usage->evidence, "totals") ? "; by its totals, since no process could be seen"
-            : usage->has_others              ? "; shared with other processes"
-                                             : "");
+            streq(usage->evidence, "totals")
+                ? "; these are the whole device's, since no process could be seen"
+            : usage->has_others ? "; shared with other processes"
+                                : "");
 }
 
 /* Of the job's devices. If it has none, of the machine without the devices that are others'. */

@@ -8,15 +8,9 @@
 #include "cli/record/recorder.h"
 #include "cli/record/timeline.h"
 #include "util/file.h"
-#include "util/number.h"
 
 #define DEFAULT_INTERVAL_USEC USEC_PER_SEC
-#define LEAST_INTERVAL_USEC (10 * USEC_PER_MSEC)
-#define MOST_INTERVAL_USEC (3600 * USEC_PER_SEC)
 #define SILENCE_USEC (5 * USEC_PER_SEC)
-
-/* As in a shell. */
-enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
 struct recording {
     struct trace trace;
@@ -138,10 +132,8 @@ static int start(struct cli *cli, struct recording *recording)
     if (recording->recorder.profile)
         cli_for_caller(cli, recording->recorder.profile, &recording->view);
     processes_prepare(&recording->processes, &recording->trace, recording->recorder.own.monitor);
-    if ((r = command_start(&cli->arguments, &recording->command)) < 0) {
-        cli_say("cannot run %s: %s", cli->arguments.items[0], strerror(-r));
-        return r == -ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
-    }
+    if ((r = command_start(&cli->arguments, &recording->command)) < 0)
+        return cli_cannot_run(cli->arguments.items[0], r);
     processes_add_command(&recording->processes, &recording->command, &cli->arguments);
     trace_begin(&recording->trace);
     timeline_start(&recording->timeline, &recording->trace);
@@ -200,18 +192,14 @@ static int record(struct cli *cli, uint64_t interval_usec)
 
 static int run(struct cli *cli)
 {
-    const char *interval = cli_option(cli, "interval");
     uint64_t usec = DEFAULT_INTERVAL_USEC;
 
     if (cli_option(cli, "merge") && !cli_option(cli, "output"))
-        return cli_misuse(cli, "--merge needs --output TRACE, to which it adds");
+        return cli_misuse(
+            cli, "--merge adds to the trace that record writes, so it needs --output TRACE");
     if (cli_option(cli, "profile"))
         return cli_misuse(cli, "a saved profile has nothing to record; leave out --profile");
-    if (interval && (parse_duration(interval, &usec) < 0 || usec < LEAST_INTERVAL_USEC ||
-                     usec > MOST_INTERVAL_USEC))
-        return cli_misuse(cli, "--interval is a time from 10ms to 1h, not \"%s\"", interval);
-
-    return record(cli, usec);
+    return cli_option_time(cli, "interval", "10ms", "1h", &usec) ?: record(cli, usec);
 }
 
 const struct verb verb_record = { "record",

@@ -50,12 +50,12 @@ static char *phrase_holder(char *buffer, struct job *job, const struct offer *of
         text_format(buffer, TEXT_SIZE, "%s is in use by %s", id,
                     PHRASE(phrase_process, job->offers.root, largest_job(offer)));
     else
-        return text_format(buffer, TEXT_SIZE, "on %s free is %s", id,
+        return text_format(buffer, TEXT_SIZE, "%s has %s free", id,
                            FORMAT_SIZE(MAX(offer->occupancy.room, 0)));
 
     if (job->need_bytes && !offer->occupancy.is_claimed_whole)
         text_append(buffer, TEXT_SIZE, ", so ",
-                    TEXT("free is %s", FORMAT_SIZE(MAX(offer->occupancy.room, 0))));
+                    TEXT("it has %s free", FORMAT_SIZE(MAX(offer->occupancy.room, 0))));
     return buffer;
 }
 
@@ -103,8 +103,10 @@ const char *job_describe_lack(struct job *job, struct error *words)
 
     if (fit < job->count) {
         explain_unfit(job, &why);
-        error_format(words, "too few devices match (%zu of %zu)%s%s", fit, job->count,
-                     *why.message ? ": " : "", why.message);
+        error_format(words, "too few devices match (%zu of %zu): %s", fit, job->count,
+                     *why.message ? why.message
+                     : fit        ? "there are no others"
+                                  : "no accelerators were found");
         return words->message;
     }
 

@@ -4,9 +4,6 @@
 #include "cli/run/queue.h"
 #include "cli/run/waiter.h"
 #include "model/env.h"
-#include "util/number.h"
-
-enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
 
 static int become(struct cli *cli, const struct strv *variables, char **words, size_t count)
 {
@@ -20,10 +17,7 @@ static int become(struct cli *cli, const struct strv *variables, char **words, s
                    1))
             return cli_fail(cli, "out of memory");
     execvp(argv[0], argv);
-
-    int problem = errno;
-    cli_say("cannot run %s: %s", argv[0], strerror(problem));
-    return problem == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+    return cli_cannot_run(argv[0], negative_errno());
 }
 
 static int start_holder(struct job *job)
@@ -48,9 +42,9 @@ static int run_command(struct cli *cli)
 
     if (!command_words)
         return cli_misuse(cli, "give a command after --, as in: hwprobectl run cuda -- ./train");
-    if (timeout && parse_duration(timeout, &usec) < 0)
-        return cli_misuse(
-            cli, "--timeout is a number of seconds, or a time such as 2min, not \"%s\"", timeout);
+    int status = cli_option_time(cli, "timeout", "0", NULL, &usec);
+    if (status)
+        return status;
 
     uint64_t deadline = timeout ? now_usec(CLOCK_MONOTONIC) + usec : UINT64_MAX;
     int r = job_read(cli, selector_words, &job);
@@ -60,7 +54,10 @@ static int run_command(struct cli *cli)
     if (r == 0) {
         job_describe_lack(&job, &words);
         queue_leave(&job);
-        return cli_fail(cli, "%s%s", timeout ? "timed out: " : "", words.message);
+        return cli_fail(cli, "%s%s%s", timeout ? "timed out: " : "", words.message,
+                        !timeout && job_count(&job, STANDING_TAKEN) >= job.count
+                            ? "; to queue, add --wait"
+                            : "");
     }
     if (r < 0 || (r = job_variables(&job, &variables)) < 0)
         return cli_error(cli, r);

@@ -215,7 +215,8 @@ int job_wait_and_claim(struct cli *cli, struct job *job, uint64_t deadline)
     if ((r = job_claim(cli, job)) != 0)
         return r;
     if (waits_for_itself(job))
-        return error_set(&cli->error, -EDEADLK, "%s, which this command is a part of",
+        return error_set(&cli->error, -EDEADLK,
+                         "%s, which this command is a part of, so it would wait for ever",
                          job_describe_lack(job, &words));
 
     r = lock_table_set_mark(&job->table, &job->waiter, MARK_WANTED, ANY_DEVICE, true) ?: mark_wanted(&waiting)

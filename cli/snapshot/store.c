@@ -36,7 +36,8 @@ int store_check(const char *target, struct error *error)
         return error_set(error, -ENAMETOOLONG, "the path of the snapshot is too long");
     if (lstat(target, &status) < 0 || (!store_is_archive(target) && is_empty_folder(target)))
         return 0;
-    return error_set(error, -EEXIST, "%s already exists, and a snapshot never overwrites", target);
+    return error_set(error, -EEXIST,
+                     "%s already exists, and a snapshot never overwrites; give a new name", target);
 }
 
 static int write_file(int top, const char *path, const char *data, size_t size)

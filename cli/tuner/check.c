@@ -124,12 +124,11 @@ static int print_json(struct cli *cli, const char *path, const struct rules *rul
     keep_error(&r, doc_set_int(report, "problems", (int64_t)findings->n_problems));
     keep_error(&r, doc_set(report, "findings", json_object_new_array()));
     for (size_t i = 0; i < findings->count; i++) {
-        json_object *item = json_object_new_object();
+        json_object *item = doc_append_record(report, "findings");
 
         keep_error(&r, doc_set_int(item, "line", findings->items[i].line));
         keep_error(&r, doc_set_string(item, "kind", kinds[findings->items[i].kind].name));
         keep_error(&r, doc_set_string(item, "message", findings->items[i].message));
-        keep_error(&r, doc_append(doc_get(report, "findings"), item));
     }
     return cli_print_json(cli, r < 0 ? NULL : report);
 }

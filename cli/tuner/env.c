@@ -46,7 +46,7 @@ static int choose_file(json_object *profile, const char *folder, struct error *e
     struct stat status;
 
     if (stat(folder, &status) < 0)
-        return error_set(error, negative_errno(), "%s: %m", folder);
+        return error_set(error, negative_errno(), "cannot look for rule files in %s: %m", folder);
     if (!S_ISDIR(status.st_mode))
         return error_set(error, -ENOTDIR, "%s: not a folder of rule files", folder);
 

@@ -14,7 +14,8 @@ static int read_option(struct cli *cli, const char *name, int fallback, int leas
     int value = fallback;
 
     if (!text && fallback == ANY)
-        return error_set(error, -EINVAL, "tuner explain needs --%s", name);
+        return error_set(error, -EINVAL, "tuner explain needs --%s N, since rules depend on it",
+                         name);
     if (text && (value_count(name, text, most, error, &value) < 0 || value < least))
         return error_set(error, -EINVAL, "--%s is a number from %d to %d, not \"%s\"", name, least,
                          most, text);
@@ -85,26 +86,21 @@ static const char *describe_terms(const struct rule *rule, enum misfit misfit,
 static int add_step(json_object *answer, const struct rule *rule, const char *verdict,
                     const char *why)
 {
-    json_object *step = json_object_new_object();
-    int r = 0;
+    json_object *step = doc_append_record(answer, "steps");
 
-    keep_error(&r, doc_set_int(step, "line", rule->line));
-    keep_error(&r, doc_set_string(step, "verdict", verdict));
-    keep_error(&r, doc_set_string(step, "why", why));
-    return keep_error(&r, doc_append(doc_get(answer, "steps"), step));
+    int r = doc_set_int(step, "line", rule->line) ?: doc_set_string(step, "verdict", verdict);
+    return r ?: doc_set_string(step, "why", why);
 }
 
 static int add_choice(json_object *answer, const struct rule *rule)
 {
-    json_object *choice = json_object_new_object();
-    int r = 0;
+    json_object *choice = doc_append_record(answer, "choices");
 
-    keep_error(&r, doc_set_int(choice, "line", rule->line));
-    keep_error(&r, doc_set_string(choice, "algorithm", algorithm_names[rule->algorithm]));
-    keep_error(&r, doc_set_string(choice, "protocol", protocol_names[rule->protocol]));
-    keep_error(&r, doc_set_known_int(choice, "channels", rule->channels));
-    keep_error(&r, doc_set_bool(choice, "depends_on_hardware", rule_depends_on_hardware(rule)));
-    return keep_error(&r, doc_append(doc_get(answer, "choices"), choice));
+    int r = doc_set_int(choice, "line", rule->line);
+    r = r ?: doc_set_string(choice, "algorithm", algorithm_names[rule->algorithm]);
+    r = r ?: doc_set_string(choice, "protocol", protocol_names[rule->protocol]);
+    r = r ?: doc_set_known_int(choice, "channels", rule->channels);
+    return r ?: doc_set_bool(choice, "depends_on_hardware", rule_depends_on_hardware(rule));
 }
 
 /* Goes on past a rule that the hardware may not offer, to show what happens then. */

@@ -1,6 +1,6 @@
 #include "cli/tuner/tuner.h"
-
-#define EXPLAIN_OPTIONS "ranks= nodes= pipe-ops= reg-buff="
+#include "cli/help.h"
+#include "cli/phrases.h"
 
 static const struct tuner_verb {
     const char *name;
@@ -17,7 +17,8 @@ static const struct tuner_verb {
 static bool has_explain_option(const struct cli *cli)
 {
     STRV_FOREACH (option, &cli->options)
-        if (text_has_word(EXPLAIN_OPTIONS, TEXT("%.*s=", (int)strcspn(option, "="), option)))
+        if (text_has_word(PHRASE(help_options, cli->verb),
+                          TEXT("%.*s=", (int)strcspn(option, "="), option)))
             return true;
     return false;
 }
@@ -35,7 +36,8 @@ static int run(struct cli *cli)
             return cli_misuse(cli, "usage: hwprobectl tuner %s %s", command->name, command->usage);
         return command->run(cli, words + 1, count);
     }
-    return cli_misuse(cli, "tuner can check, explain or env, not \"%s\"", words[0]);
+    return cli_misuse(cli, "the commands of tuner are check, explain and env, not \"%s\"",
+                      words[0]);
 }
 
 const struct verb verb_tuner = { "tuner",

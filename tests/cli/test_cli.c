@@ -204,6 +204,24 @@ TEST(nothing_is_suggested_for_a_name_that_is_far_from_all)
     assert_refused(run("hwprobectl frobnicate"), 2, "unknown verb \"frobnicate\". See");
 }
 
+TEST(a_refusal_says_what_to_do)
+{
+    build_machine();
+    assert_refused(run("hwprobectl --root m get vram"), 2, "did you mean \"gpu_mem\"");
+    assert_refused(run("hwprobectl --root m record ls -l"), 2, "put -- before the command");
+    assert_refused(run("hwprobectl --root m advise 20G"), 2, "--need 20G");
+    assert_refused(run("hwprobectl --root m history"), 2, "leave out --root");
+    assert_refused(run("hwprobectl --root m class x"), 2, "\"x\" is one argument too many");
+    assert_refused(run("hwprobectl --root m top cuda --count 1"), 0,
+                   "no accelerator matches \"cuda\"");
+}
+
+TEST(available_memory_that_is_unknown_is_not_reported_as_none)
+{
+    put("p.json", "{\"arch\": \"x86_64\", \"ram_total_bytes\": 8000000000}");
+    assert_contains(must("hwprobectl --profile p.json report --python false"), " 8.0 GB\n");
+}
+
 TEST(status_shows_the_processors_heat_unless_another_sensor_is_worse)
 {
     machine_base();

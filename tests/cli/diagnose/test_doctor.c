@@ -62,6 +62,7 @@ TEST(gates_on_unknown_tags_fail)
     const char *checks = findings(command);
     assert_jq(checks, "map(.result + \" \" + .subject) | join(\", \")", "fail huge, fail cdua");
     assert_contains(jq(checks, ".[1].message"), "a.service.d/gate.conf");
+    assert_lacks(jq(checks, ".[0].cure"), "Did you mean");
     assert_contains(jq(checks, ".[1].cure"), "Did you mean \"cuda\"?");
 }
 
@@ -219,5 +220,5 @@ TEST(bad_arguments_are_refused)
     assert_refused(run("hwprobectl doctor --root m cuda"), 2, "on this machine");
     assert_refused(run("hwprobectl doctor --root m"), 1, "no machine tree");
     assert_refused(run("hwprobectl doctor --profile p.json"), 2, "this machine or --root");
-    assert_refused(run("hwprobectl doctor --timeout 0"), 2, "above zero");
+    assert_refused(run("hwprobectl doctor --timeout 0"), 2, "a time from 1ms up");
 }

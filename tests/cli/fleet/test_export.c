@@ -191,7 +191,8 @@ TEST(misuse_is_named)
     assert_refused(run("hwprobectl export yaml"), 2, "unknown format \"yaml\"");
     assert_refused(run("hwprobectl export env --json"), 2, "no JSON form");
     assert_refused(run("hwprobectl export env --follow --interval 5"), 2, "only for");
-    assert_refused(run("hwprobectl export prometheus --follow --interval 0"), 2, "above 0");
+    assert_refused(run("hwprobectl export prometheus --follow --interval 0"), 2,
+                   "a time from 1ms up");
 }
 
 static void await_file(const char *path, const char *part)

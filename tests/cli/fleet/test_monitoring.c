@@ -138,6 +138,15 @@ TEST(network_cards_and_their_ports_are_exported)
     assert_lacks(must("hwprobectl --root m export nfd"), "/nic");
 }
 
+TEST(a_port_that_defers_is_exported_as_active)
+{
+    put_nics();
+    must("sed -i 's/\"active\"/\"active_defer\"/' p.json");
+    assert_contains(must("hwprobectl --profile p.json export prometheus"),
+                    "_port_active{nic=\"n1\",name=\"mlx5_1\",port=\"1\"} 1\n");
+    assert_contains(must("hwprobectl --profile p.json export nfd"), "/nics=2\n");
+}
+
 TEST(promtool_accepts_those_series)
 {
     skip_unless_asked("all");

@@ -115,7 +115,7 @@ TEST(with_the_hosts_pids_a_rise_of_the_totals_tells_the_card)
     put_job(
         "set_to nvml/1/compute '99999999 8000000000 50'; set_to nvml/1/used 8100000000\n" SAMPLES(
             1));
-    assert_contains(run(CTL RECEIPT "job").err, "by its totals");
+    assert_contains(run(CTL RECEIPT "job").err, "these are the whole device's");
     assert_summary("[.devices[] | .id, .peak_mem_bytes]", "[\"" SECOND "\",8100000000]");
 }
 

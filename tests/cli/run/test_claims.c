@@ -157,7 +157,7 @@ TEST(wait_starts_when_memory_is_freed)
 
     const char *card = radeon(0, 4);
     struct process *waiter = start(CTL "run --wait 'free>=20G' -- echo started");
-    await_line(waiter, "free is 4");
+    await_line(waiter, " has 4");
     put_in(card, "mem_info_vram_used", "1000000");
     ck_assert_str_eq(next_line(waiter), "started");
 }

@@ -94,7 +94,7 @@ TEST(claims_of_memory_share_a_card_while_they_fit)
 
     struct process *first = hold(CTL "run --mem 10G");
     hold(CTL "run --mem 10G");
-    assert_refused(run(CTL "run --mem 5G -- true"), 125, "and 1 more, so free is 4.0 GB");
+    assert_refused(run(CTL "run --mem 5G -- true"), 125, "and 1 more, so it has 4.0 GB free");
     assert_refused(run(CTL "run -- true"), 125, "claimed");
     assert_refused(run(CTL "run 'free>=1G' -- true"), 125, "claimed");
     must(CTL "run --mem 4G -- true");
@@ -116,13 +116,13 @@ TEST(memory_that_a_claim_has_come_to_use_counts_once_and_that_of_others_counts_t
     const char *card = radeon(0, 18);
     struct process *holder = hold(CTL "run --mem 10G");
 
-    assert_refused(run(CTL "run --mem 9G -- true"), 125, "free is 8.0 GB");
+    assert_refused(run(CTL "run --mem 9G -- true"), 125, "has 8.0 GB free");
     put_in(card, "mem_info_vram_used", "16000000000");
     must(CTL "run --mem 8G -- true");
 
     /* Now it is seen to use only 2 GB, so others have 14. */
     rocm_process(process_pid(holder), "python", 1, 2);
-    assert_refused(run(CTL "run --mem 1G -- true"), 125, "free is 0");
+    assert_refused(run(CTL "run --mem 1G -- true"), 125, " has 0 ");
 }
 
 TEST(a_size_that_is_a_slip_or_fits_no_card_is_refused_with_the_cause)
