@@ -46,7 +46,9 @@ void cli_say(const char *format, ...) printf_like(1, 2);
 
 static inline int verb_error_status(const struct verb *verb, int usual)
 {
-    return verb->gates ? EXIT_GATE_ERROR : verb->like_env ? EXIT_NOT_STARTED : verb->trouble ?: usual;
+    if (verb->gates || verb->like_env)
+        return verb->gates ? EXIT_GATE_ERROR : EXIT_NOT_STARTED;
+    return verb->trouble ?: usual;
 }
 
 /* Say it, and evaluate to the verb's exit status for a failure or for a misuse. */

@@ -9,7 +9,7 @@ static int refuse_key(struct cli *cli, json_object *profile, const char *name)
     const char *key;
 
     if (strv_contains(&names, name) || key_find(profile_keys, name))
-        return cli_fail(cli, "%s has no value: this machine does not report it", name);
+        return cli_fail(cli, "%s is unknown: this machine does not report it", name);
     for (size_t i = 0; (key = hwprobe_record_key(doc_record(profile), i)); i++)
         keep_error(&r, strv_add(&names, key));
     if (r < 0)

@@ -68,7 +68,7 @@ static int print_key(struct cli *cli, json_object *advice, const char *key, cons
     const char *why = doc_string(advice, TEXT("%s_why", key));
 
     if (!value)
-        return cli_fail(cli, "%s has no value on this machine%s%s", key,
+        return cli_fail(cli, "%s is unknown on this machine%s%s", key,
                         *why ? ": " : "; see: ", *why ? why : "hwprobectl advise");
     if (cli->json)
         return cli_print_json(cli, value);

@@ -125,6 +125,7 @@ json_object *facts_of(json_object *profile, json_object *pool)
                                           : device_facts(list, device, pool)));
         }
     }
-    r = r ?: doc_set(pool, "last profile", json_object_get(profile)) ?: doc_set(pool, "last facts", json_object_get(all));
+    r = r ?: doc_set(pool, "last profile", json_object_get(profile));
+    r = r ?: doc_set(pool, "last facts", json_object_get(all));
     return r < 0 ? NULL : steal(all);
 }

@@ -264,7 +264,8 @@ static int list_lines(json_object *profile, struct root *root, json_object *line
     FOREACH (api, apis) {
         cleanup(visible_clear) struct visible list = { 0 };
 
-        r = r ?: visible_list_counted(root, profile, *api, &list) ?: add_in_runtime_order(&list, *api, lines);
+        r = r ?: visible_list_counted(root, profile, *api, &list);
+        r = r ?: add_in_runtime_order(&list, *api, lines);
     }
     DOC_FOREACH (device, profile_devices(profile))
         if (!why_left_out(device) && !accelerator_has_api(device, "cuda") &&

@@ -86,8 +86,9 @@ static int compare_two(struct cli *cli, json_object *changes)
     cleanup(doc_freep) json_object *old = NULL, *new = NULL;
     const struct strv *files = &cli->arguments;
 
-    int r = load(cli, files->items[0], &old) ?: load(cli, files->count > 1 ? files->items[1] : NULL, &new)
-        ?: compare(changes, "machine", profile_keys, old, new);
+    int r = load(cli, files->items[0], &old);
+    r = r ?: load(cli, files->count > 1 ? files->items[1] : NULL, &new);
+    r = r ?: compare(changes, "machine", profile_keys, old, new);
     FOREACH (list, subject_lists)
         r = r ?: compare_lists(changes, list, doc_get(old, list->key), doc_get(new, list->key));
     return r;

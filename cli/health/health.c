@@ -145,11 +145,11 @@ static void print_for_people(json_object *profile, json_object *findings, bool u
 static int print_json(struct cli *cli, json_object *profile, json_object *findings)
 {
     cleanup(doc_freep) json_object *answer = json_object_new_object();
+    json_object *unchecked = doc_get(profile, "unchecked");
 
-    int r = doc_set_string(answer, "health", doc_string(profile, "health"))
-                ?: doc_set(answer, "findings", json_object_get(findings))
-                ?: doc_set(answer, "unchecked",
-                           json_object_get(doc_get(profile, "unchecked")) ?: json_object_new_array());
+    int r = doc_set_string(answer, "health", doc_string(profile, "health"));
+    r = r ?: doc_set(answer, "findings", json_object_get(findings));
+    r = r ?: doc_set(answer, "unchecked", json_object_get(unchecked) ?: json_object_new_array());
     return r < 0 ? cli_error(cli, r) : cli_print_json(cli, answer);
 }
 

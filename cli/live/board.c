@@ -50,7 +50,10 @@ static int in_order(const void *first, const void *second)
     const struct sorted_job *a = first, *b = second;
     bool waits = doc_is(a->job, "state", "waiting");
 
-    return waits - doc_is(b->job, "state", "waiting") ?: (waits ? 0 : a->sign * compare_values(a->value, b->value)) ?: (a->place > b->place) - (a->place < b->place);
+    int order = waits - doc_is(b->job, "state", "waiting");
+    if (!order && !waits)
+        order = a->sign * compare_values(a->value, b->value);
+    return order ?: (a->place > b->place) - (a->place < b->place);
 }
 
 static bool passes(const struct board *board, json_object *job, const char *own_name)
@@ -140,9 +143,11 @@ int board_update(struct board *board)
     cleanup(doc_freep) json_object *jobs = NULL;
     struct view *view = board->view;
     uint64_t now = now_usec(CLOCK_REALTIME);
-    int r = update_offers(board)
-                ?: jobs_list(view->cli->context, view->profile, view->readings, JOBS_BY_PROCESS | (view->cli->arguments.count ? 0 : JOBS_EVERY_WAITER), &jobs)
-                ?: add_cpu_shares(board, jobs, now);
+    unsigned flags = JOBS_BY_PROCESS | (view->cli->arguments.count ? 0 : JOBS_EVERY_WAITER);
+
+    int r = update_offers(board);
+    r = r ?: jobs_list(view->cli->context, view->profile, view->readings, flags, &jobs);
+    r = r ?: add_cpu_shares(board, jobs, now);
 
     if (r < 0)
         return r;

@@ -26,7 +26,9 @@ static char *make_label(char *buffer, json_object *device, bool with_prefix)
     if (doc_get(device, "index"))
         return text_format(buffer, TEXT_SIZE, "%s%" PRId64, with_prefix ? prefix : "",
                            doc_int(device, "index"));
-    return text_format(buffer, TEXT_SIZE, "%.12s", startswith(id, "pci-0000:") ?: startswith(id, "pci-") ?: startswith(id, "platform-") ?: id);
+
+    const char *address = startswith(id, "pci-0000:") ?: startswith(id, "pci-");
+    return text_format(buffer, TEXT_SIZE, "%.12s", address ?: startswith(id, "platform-") ?: id);
 }
 
 json_object *labels_new(json_object *profile)

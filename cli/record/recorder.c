@@ -106,10 +106,14 @@ static int add_sample(struct recorder *recorder)
     if (r == 0 && recorder->is_scanning && recorder->has_daemon &&
         hwprobe_get_profile(recorder->cli->context, &daemons) == 0)
         r = doc_set(sample, "daemon_profile", record_doc(daemons));
-    return r ?: doc_set(sample, "profile", json_object_get(profile)) ?: add_changes(recorder, profile) ?: doc_set_int(sample, "monotonic_usec", (int64_t)now_usec(CLOCK_MONOTONIC))
-        ?: probe_memory(monitor->root, sample) ?: doc_set(sample, "clocks", clocks_read(monitor->root, profile))
-        ?: doc_set(sample, "sensors", list_sensors(recorder)) ?: doc_set(sample, "readings", view_readings(monitor, profile))
-        ?: doc_append(recorder->queue, steal(sample));
+    r = r ?: doc_set(sample, "profile", json_object_get(profile));
+    r = r ?: add_changes(recorder, profile);
+    r = r ?: doc_set_int(sample, "monotonic_usec", (int64_t)now_usec(CLOCK_MONOTONIC));
+    r = r ?: probe_memory(monitor->root, sample);
+    r = r ?: doc_set(sample, "clocks", clocks_read(monitor->root, profile));
+    r = r ?: doc_set(sample, "sensors", list_sensors(recorder));
+    r = r ?: doc_set(sample, "readings", view_readings(monitor, profile));
+    return r ?: doc_append(recorder->queue, steal(sample));
 }
 
 static void complain(struct recorder *recorder, const struct error *error, int r)

@@ -221,6 +221,7 @@ json_object *usage_to_record(const struct usage *usage)
 {
     cleanup(doc_freep) json_object *record = json_object_new_object();
     cleanup(doc_freep) json_object *throttled = json_object_new_object();
+    int64_t peak_bytes = usage->own_bytes < 0 ? usage->used_bytes : usage->own_bytes;
     int r = 0;
 
     for (enum throttle cause = 0; cause < THROTTLE_COUNT; cause++)
@@ -233,7 +234,7 @@ json_object *usage_to_record(const struct usage *usage)
           ?: doc_set_string(record, "evidence", usage->evidence)
           ?: doc_set_bool(record, "shared", usage->has_others)
           ?: set_unless_negative(record, "peak_mem_bytes",
-                                 (double)(usage->own_bytes < 0 ? usage->used_bytes : usage->own_bytes))
+                                 (double)peak_bytes)
           ?: set_unless_negative(record, "mean_busy_percent",
                                  usage->busy_usec ? usage->busy_sum / (double)usage->busy_usec : -1)
           ?: set_unless_negative(record, "energy_mj",

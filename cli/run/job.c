@@ -185,8 +185,10 @@ static int take_chosen(struct cli *cli, struct job *job)
 
     int r = lock_table_open(&job->claim, job->root_folder, &cli->error)
                 ?: lock_table_enter(&job->claim, &claim);
-    for (size_t i = 0; i < job->count; i++)
-        r = r ?: claims_add_own(&job->claim, &claim, job->chosen[i]->device) ?: collides(job, job->chosen[i]);
+    for (size_t i = 0; i < job->count; i++) {
+        r = r ?: claims_add_own(&job->claim, &claim, job->chosen[i]->device);
+        r = r ?: collides(job, job->chosen[i]);
+    }
     if (r < 0)
         lock_table_close(&job->claim);
     return r;

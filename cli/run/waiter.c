@@ -219,8 +219,8 @@ int job_wait_and_claim(struct cli *cli, struct job *job, uint64_t deadline)
                          "%s, which this command is a part of, so it would wait for ever",
                          job_describe_lack(job, &words));
 
-    r = lock_table_set_mark(&job->table, &job->waiter, MARK_WANTED, ANY_DEVICE, true) ?: mark_wanted(&waiting)
-            ?: profile_watch_start(cli, &waiting.changes);
+    r = lock_table_set_mark(&job->table, &job->waiter, MARK_WANTED, ANY_DEVICE, true);
+    r = r ?: mark_wanted(&waiting) ?: profile_watch_start(cli, &waiting.changes);
     if (r < 0)
         return r;
     cli_say("waiting, since %s", job_describe_lack(job, &words));

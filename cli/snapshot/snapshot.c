@@ -105,7 +105,8 @@ static int take_snapshot(struct cli *cli, const char *target)
     cleanup(capture_clear) struct capture capture = { 0 };
     cleanup(tree_clear) struct tree tree = { 0 };
     cleanup(doc_freep) json_object *profile = NULL;
-    int r = store_check(target, &cli->error) ?: own_monitor_open(cli, &own) ?: read_machine(&own, &capture, &cli->error, &profile);
+    int r = store_check(target, &cli->error) ?: own_monitor_open(cli, &own);
+    r = r ?: read_machine(&own, &capture, &cli->error, &profile);
 
     if (r != 0)
         return r;

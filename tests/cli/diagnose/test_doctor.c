@@ -37,7 +37,7 @@ TEST(an_override_and_a_daemon_with_other_tags_warn)
 
     put("c.conf", "[Tags]\nonly_in_the_daemon = cuda\n");
     daemon_start("hwprobed --root m --config c.conf");
-    assert_contains(findings("hwprobectl doctor config"), "other [Tags]");
+    assert_contains(findings("hwprobectl doctor config"), "has changed since hwprobed");
 }
 
 TEST(gates_on_unknown_tags_fail)

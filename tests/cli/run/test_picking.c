@@ -23,7 +23,7 @@ TEST(most_free_memory_comes_first)
     ck_assert_str_eq(picked(""), CARD(2));
     ck_assert_str_eq(picked("--count 2"), CARD(2) "," CARD(3));
     ck_assert_str_eq(picked("rocm 'busy<10'"), CARD(1));
-    assert_refused(run(CTL "env --count 2 'free>=20G'"), 125, "free is 16");
+    assert_refused(run(CTL "env --count 2 'free>=20G'"), 125, "it has 16");
 }
 
 TEST(a_link_comes_before_a_numa_node_and_that_before_a_little_memory)
