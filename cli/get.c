@@ -15,7 +15,7 @@ static int refuse_key(struct cli *cli, json_object *profile, const char *name)
     if (r < 0)
         return cli_error(cli, r);
 
-    /* "vram" is one letter from "ram", and means something else. */
+    /* The usual word for it is nothing like ours. */
     const char *advice = STRV_SUGGEST(&names, strcasestr(name, "vram") ? "gpu_mem" : name);
     return cli_misuse(cli, "unknown key \"%s\"%s", name,
                       *advice ? advice : "; see: hwprobectl profile");

@@ -113,9 +113,10 @@ const char *job_describe_lack(struct job *job, struct error *words)
     OFFER_FOREACH (offer, &job->offers)
         if (job_standing(job, offer) == STANDING_TAKEN && named++ < MOST_NAMED)
             text_append(why.message, sizeof why.message, "; ", PHRASE(phrase_holder, job, offer));
-    error_format(words, "too few devices are free (%zu of %zu), with %s ahead%s%s%s",
+    error_format(words, "too few devices are free (%zu of %zu)%s%s%s%s",
                  job_count(job, STANDING_FREE), job->count,
-                 PHRASE(phrase_count, (int64_t)ahead, "job"), named ? ": " : "", why.message,
+                 ahead ? TEXT(", with %s ahead", PHRASE(phrase_count, (int64_t)ahead, "job")) : "",
+                 named ? ": " : "", why.message,
                  named > MOST_NAMED ? "; for the rest see: hwprobectl ps" : "");
     return words->message;
 }
