@@ -36,7 +36,7 @@ def commands(heading):
 class Case(unittest.TestCase):
     guest = None
     packages = None
-        releases = []
+    releases = []
     lost = False
 
     def setUp(self):
@@ -60,7 +60,7 @@ class Case(unittest.TestCase):
         self.guest.write("/etc/hwprobe/hwprobe.conf.d/test.conf", text)
         self.sh("systemctl restart hwprobed")
 
-        def go_back_to(self, version):
+    def go_back_to(self, version):
         if version not in self.releases:
             self.skipTest(f"this checkout's history lacks release {version}")
         self.addCleanup(self.sh, INSTALL)

@@ -135,8 +135,7 @@ class GatesService(GatedUnits):
 
 class Upgrade(GatedUnits):
     def test_from_the_first_release_nothing_is_bounced(self):
-                self.go_back_to("0.1.0")
-
+        self.go_back_to("0.1.0")
         tags = ["gpu", *TAGS[:6]]
         self.enable(tags)
         self.sh(f"systemctl enable --now {each('hwprobe-gate@{}.path', tags[1:])}")

@@ -51,7 +51,7 @@ class Packages(Case):
         self.assertEqual(self.sh("systemctl show -p InvocationID inference"), started)
         self.await_state("inference", "active")
 
-        def findings(self):
+    def findings(self):
         report = json.loads(self.guest.attempt("hwprobectl --json health").stdout)
         return [[finding[key] for key in ("code", "subject", "count", "since_usec")]
                 for finding in report["findings"]]
