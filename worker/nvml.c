@@ -108,19 +108,27 @@ struct far_ends {
     char bus_ids[MOST_LINKS][32];
 };
 
-/* False for a card without NVLink. */
+/* False for a card without NVLink. If one link leads to a switch, all do. */
 static bool read_far_ends(void *gpu, struct far_ends *ends)
 {
-    unsigned link = 0;
+    struct links links = nvml_find_links(gpu);
+    unsigned type = 0;
 
-    for (unsigned state = 0;
-         link < MOST_LINKS && NVML(DeviceGetNvLinkState, gpu, link, &state) == SUCCESS; link++) {
+    if (links.up &&
+        NVML(DeviceGetNvLinkRemoteDeviceType, gpu, (unsigned)__builtin_ctzll(links.up), &type) ==
+            SUCCESS &&
+        type == FAR_END_IS_SWITCH) {
+        ends->count = (unsigned)__builtin_popcountll(links.up);
+        return true;
+    }
+    for (unsigned link = 0; link < MOST_LINKS; link++) {
         _Alignas(8) char pci[PCI_INFO_ROOM] = "";
 
-        if (state && NVML(DeviceGetNvLinkRemotePciInfo_v2, gpu, link, pci) == SUCCESS)
+        if (links.up >> link & 1 &&
+            NVML(DeviceGetNvLinkRemotePciInfo_v2, gpu, link, pci) == SUCCESS)
             bus_id_parse(TEXT("%.16s", pci), ends->bus_ids[ends->count++]);
     }
-    return link > 0;
+    return links.known;
 }
 
 static int64_t count_links(const struct far_ends *ends, const char *bus_id)

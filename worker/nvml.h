@@ -58,6 +58,12 @@ void nvml_list_processes(struct query *query, void *gpu, struct gpu_processes *a
 int nvml_read_load(struct query *query, void *gpu);
 
 /* nvml_counters.c: GROUP_COUNTERS, but for the reasons of a slowdown. */
+/* A bit for each NVLink. One that sleeps to save power is up. */
+struct links {
+    uint64_t known, up;
+};
+
+struct links nvml_find_links(void *gpu);
 void nvml_read_counters(struct query *query, void *gpu);
 
 /* Of fields whose `id` and `scope` are set. This is one call however many they are. */

@@ -103,29 +103,64 @@ static void add_count(struct query *query, enum metric metric, int64_t count)
         sample_set(&query->sample, metric, sample_get(&query->sample, metric) + count);
 }
 
-/* Where the driver does not give their number, the first link that it refuses is the end. */
-static void read_links(struct query *query, void *gpu, const int64_t fields[ALL_FIELDS])
+/* The fields spare a call for each link, but only the call is taken at its word that one is down.
+ */
+static enum link_state link_state(void *gpu, unsigned link, const int64_t fields[ALL_FIELDS])
 {
-    int64_t count = fields[LINK_COUNT], up = -1;
-    bool has_crc_totals = fields[CRC_FLIT] >= 0 && fields[CRC_DATA] >= 0;
+    int64_t field = link_field(fields, link, STATE);
+    unsigned state = 0;
+
+    if (fields[LINK_COUNT] > 0 && (field == LINK_UP || field == LINK_ASLEEP))
+        return LINK_UP;
+    if (NVML(DeviceGetNvLinkState, gpu, link, &state) != SUCCESS)
+        return LINK_REFUSED;
+    return state == LINK_UP || state == LINK_ASLEEP || field == LINK_ASLEEP ? LINK_UP : LINK_DOWN;
+}
+
+/* Where the driver does not give their number, the first link that it refuses is the end. */
+static struct links find_links(void *gpu, const int64_t fields[ALL_FIELDS])
+{
+    int64_t count = fields[LINK_COUNT];
+    struct links links = { 0 };
 
     for (unsigned link = 0; link < (count > 0 ? MIN(count, MOST_LINKS) : MOST_LINKS); link++) {
-        unsigned state = 0;
-        int status = NVML(DeviceGetNvLinkState, gpu, link, &state);
+        enum link_state state = link_state(gpu, link, fields);
 
-        if (status != SUCCESS && count <= 0)
+        if (state == LINK_REFUSED && count <= 0)
             break;
-        if (status != SUCCESS)
+        links.known |= (uint64_t)(state != LINK_REFUSED) << link;
+        links.up |= (uint64_t)(state == LINK_UP) << link;
+    }
+    return links;
+}
+
+struct links nvml_find_links(void *gpu)
+{
+    int64_t fields[ALL_FIELDS];
+    unsigned state;
+
+    if (NVML(DeviceGetNvLinkState, gpu, 0, &state) != SUCCESS)
+        return (struct links){ 0 };
+    get_fields(gpu, true, fields);
+    return find_links(gpu, fields);
+}
+
+static void read_links(struct query *query, void *gpu, const int64_t fields[ALL_FIELDS])
+{
+    struct links links = find_links(gpu, fields);
+    bool has_crc_totals = fields[CRC_FLIT] >= 0 && fields[CRC_DATA] >= 0;
+
+    for (unsigned link = 0; link < MOST_LINKS; link++) {
+        if (!(links.known >> link & 1))
             continue;
-        up = MAX(up, 0) + (state == LINK_UP || state == LINK_ASLEEP ||
-                           link_field(fields, link, STATE) == LINK_ASLEEP);
         add_count(query, METRIC_PEER_LINK_ERRORS, link_field(fields, link, REPLAYS));
         add_count(query, METRIC_PEER_LINK_ERRORS,
                   has_crc_totals ? -1 : link_field(fields, link, CRC));
         add_count(query, METRIC_PEER_LINK_RECOVERIES, link_field(fields, link, RECOVERIES));
     }
-    sample_set(&query->sample, METRIC_PEER_LINKS_UP, up);
-    if (up > 0 && has_crc_totals)
+    if (links.known)
+        sample_set(&query->sample, METRIC_PEER_LINKS_UP, __builtin_popcountll(links.up));
+    if (links.up && has_crc_totals)
         add_count(query, METRIC_PEER_LINK_ERRORS, fields[CRC_FLIT] + fields[CRC_DATA]);
 }
 

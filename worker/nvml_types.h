@@ -102,7 +102,8 @@ enum {
     VALUE_UNSIGNED_LONG_LONG = 3,
     VALUE_SIGNED = 5
 };
-enum { LINK_UP = 1, LINK_ASLEEP = 2 };
+enum link_state { LINK_REFUSED = -1, LINK_DOWN, LINK_UP, LINK_ASLEEP };
+enum { FAR_END_IS_SWITCH = 2 };
 
 struct nvml_margin {
     unsigned version;
@@ -153,6 +154,7 @@ struct health_fabric_v3 {
     X(DeviceGetNumGpuCores, void *, unsigned *) \
     X(DeviceGetCudaComputeCapability, void *, int *, int *) \
     X(DeviceGetNvLinkRemotePciInfo_v2, void *, unsigned, void *) \
+    X(DeviceGetNvLinkRemoteDeviceType, void *, unsigned, unsigned *) \
     X(DeviceGetSerial, void *, char *, unsigned) \
     X(DeviceGetP2PStatus, void *, void *, unsigned, unsigned *) \
     X(DeviceGetMigMode, void *, unsigned *, unsigned *) \

@@ -9,8 +9,10 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+import nvml
 import readings
 import trees
+import turns
 
 IDLE_SECONDS = 120
 OURS = ["org.hwprobe.Probe1", "/org/hwprobe/Probe1", "org.hwprobe.Probe1"]
@@ -63,7 +65,9 @@ def running(command: list[str], name: str) -> Iterator[subprocess.Popen[bytes]]:
 
 
 def daemon(scratch: Path, *options: str) -> list[str]:
-    return ["hwprobed", "--runtime-dir", str(scratch / "run"),
+    """With the environment that its unit gives it."""
+    return ["env", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0",
+            "hwprobed", "--runtime-dir", str(scratch / "run"),
             "--state-dir", tempfile.mkdtemp(dir=scratch), *options]
 
 
@@ -87,7 +91,18 @@ def bench_service(scratch: Path) -> None:
         row("daemon RSS", f"{status(process.pid, 'VmRSS') / 1024:.1f} MiB", ", ".join(sizes))
 
 
-def bench_probe(captures: list[str]) -> None:
+def race_with_devices(tree: str) -> str:
+    """In a mount namespace, where the tree's sensor and GPU are beside this machine's CPUs."""
+    script = """cd "$0"; touch dev/null dev/kmsg
+        for path in sys/devices/system dev/null dev/kmsg; do mount --rbind "/$path" "$path"; done
+        mount --rbind sys /sys; mount --rbind dev /dev
+        hwprobectl --local check rocm; exec "$@" """
+    times = subprocess.check_output(["unshare", "--mount", "sh", "-ec", script, tree,
+                                     "measure", "race", "300", *LOCAL, "--", "lscpu"])
+    return ratio([float(word) for word in times.split()])
+
+
+def bench_probe(scratch: Path, captures: list[str]) -> None:
     start, lscpu = race(["hwprobectl", "--version"], ["lscpu"])[:2]
     others = [f"loading our libraries {start / lscpu:.2f}"]
     for command in (["lstopo-no-graphics"], ["lshw", "-quiet"]):
@@ -95,6 +110,8 @@ def bench_probe(captures: list[str]) -> None:
             theirs, lscpu = race(command, ["lscpu"], 10)[:2]
             others.append(f"{command[0].split('-')[0]} {theirs / lscpu:.1f}")
     row("`hwprobectl --local profile` / `lscpu`", ratio(race(LOCAL, ["lscpu"])), ", ".join(others))
+    row("the same with a sensor and a GPU", "skipped: needs root" if os.geteuid() else
+        race_with_devices(trees.make(scratch / "desktop", gpus=1, zones=1)))
 
     for tree in captures:
         row(f"the same on {Path(tree).name} / `lscpu --sysroot`", ratio(
@@ -131,12 +148,20 @@ def bench_scale(scratch: Path) -> None:
         add(Path(small), count)
         grow(f"{10 * count} {what} / {count}", verb, large, small)
 
+    large, small = (trees.make(scratch / f"nics{n}", gpus=8, nics=8 * n) for n in (10, 1))
+    grow("80 NICs / 8", "profile", large, small)
+    (scratch / "node.json").write_bytes(
+        subprocess.check_output(["hwprobectl", "--root", small, "profile"]))
+    diffs = (["hwprobectl", "diff", *[str(scratch / "node.json")] * n] for n in (1000, 100))
+    row("`diff` of 1000 profiles / 100", f"time {ratio(race(*diffs, 5))}")
+
 
 def bench_devices(scratch: Path) -> None:
-    with running(daemon(scratch, "--root", trees.make(scratch / "eight", gpus=8)),
+    with running(daemon(scratch, "--root", trees.make(scratch / "eight", gpus=8, nics=8)),
                  OURS[0]) as process:
         measure("get", *OURS, "Profile")
-        row("daemon RSS with eight GPUs", f"{status(process.pid, 'VmRSS') / 1024:.1f} MiB")
+        row("daemon RSS with eight GPUs and eight NICs",
+            f"{status(process.pid, 'VmRSS') / 1024:.1f} MiB")
     with running(daemon(scratch, "--root", trees.make(scratch / "many", gpus=1024)), OURS[0]):
         found = [measure("call", *OURS, "Find", selector)[0] / 1000
                  for selector in ("rocm mem>=20G dtype=bf16", "name~nothing")]
@@ -164,6 +189,31 @@ def bench_readings(scratch: Path) -> None:
         row("daemon RSS after those", f"{status(process.pid, 'VmRSS') / 1024:.1f} MiB")
     row("`top` with eight cards and 1,000 processes", "skipped: needs root" if os.geteuid() else
         f"{100 * readings.top_share(tree):.2f}% of a core")
+
+
+def bench_turns(scratch: Path) -> None:
+    tree = trees.make(scratch / "shared", gpus=8)
+    running_it, alone = race(["hwprobectl", "--root", tree, "run", "--", "true"], ["true"], 50)[:2]
+    row("what `run` adds on eight sysfs cards", f"{(running_it - alone) / 1000:.1f} ms")
+    median, worst = turns.handover_seconds(tree, 100)
+    row("a job's end to the next one's start",
+        f"median {1000 * median:.0f} ms, worst {1000 * worst:.0f} ms")
+    many, few = (100 * turns.waiting_share(tree, 8, count) for count in (100, 10))
+    row("100 waiters / 10", f"{many / few:.1f} ({many:.2f} / {few:.2f}% of a core)")
+
+
+def bench_nvml(scratch: Path) -> None:
+    folder = scratch / "h100"
+    there = nvml.make(folder)
+    for verb in "profile", "readings":
+        subprocess.check_output([*there, f"XDG_RUNTIME_DIR={tempfile.mkdtemp(dir=scratch)}",
+                                 "hwprobectl", "--local", verb])
+        row(f"NVML calls for eight H100s: cold `{verb}`", str(nvml.take_calls(folder)))
+    with running([*there, *daemon(scratch)], OURS[0]):
+        time.sleep(5)
+        nvml.take_calls(folder)
+        time.sleep(60)
+        row("the same: idle daemon", f"{nvml.take_calls(folder)} a minute")
 
 
 def idle(scratch: Path, tree: str, seconds: int) -> tuple[int, float]:
@@ -196,12 +246,14 @@ def main(arguments: list[str]) -> None:
         with running(bus, "org.freedesktop.DBus"):
             print("| What | hwprobe | Peers |\n|---|---|---|")
             bench_service(scratch)
-            bench_probe([tree for tree in arguments if tree != "--quick"])
+            bench_probe(scratch, [tree for tree in arguments if tree != "--quick"])
             bench_scale(scratch)
             bench_devices(scratch)
             bench_hotplug(scratch)
             if "--quick" not in arguments:
                 bench_readings(scratch)
+                bench_turns(scratch)
+                bench_nvml(scratch)
                 bench_idle(scratch)
 
 

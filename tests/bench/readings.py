@@ -63,8 +63,8 @@ def top_share(tree: str) -> float:
     try:
         time.sleep(3)
         before = cpu_seconds(top.pid)
-        if len(before) < CARDS:
-            raise RuntimeError("top is not reading the cards")
+        if len(before) < 2:
+            raise RuntimeError("top has no worker, so it is not reading the cards")
         time.sleep(SECONDS)
         return spent_since(before, top.pid) / SECONDS
     finally:

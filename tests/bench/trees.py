@@ -15,6 +15,16 @@ def link(path: Path, target: str) -> None:
     path.symlink_to(target)
 
 
+def add_pci(root: Path, bus_id: str, ids: str, pci_class: str, driver: str) -> Path:
+    """Its links are relative, so that they also hold where the tree is not the root."""
+    card = root / "sys/devices/pci0000:00" / bus_id
+    write(card, {"vendor": f"0x{ids[:4]}", "device": f"0x{ids[5:]}", "class": f"0x{pci_class}"})
+    (root / "sys/bus/pci/drivers" / driver).mkdir(parents=True, exist_ok=True)
+    link(card / "driver", f"../../../bus/pci/drivers/{driver}")
+    link(root / "sys/bus/pci/devices" / bus_id, f"../../../devices/pci0000:00/{bus_id}")
+    return card
+
+
 def add_cpus(root: Path, count: int) -> None:
     write(root, {
         "proc/meminfo": "MemTotal: 16000000 kB",
@@ -34,18 +44,28 @@ def add_gpus(root: Path, count: int) -> None:
     write(root, {"dev/kfd": ""})
     for i in range(count):
         bus_id, node = f"{i // 250:04x}:{i % 250 + 1:02x}:00.0", f"renderD{128 + i}"
-        card = f"/sys/devices/pci0000:00/{bus_id}"
+        write(add_pci(root, bus_id, "1002:74a1", "120000", "amdgpu"),
+              {"mem_info_vram_total": 192 << 30, f"drm/{node}/dev": f"226:{128 + i}"})
         write(root, {
-            f"{card[1:]}/vendor": "0x1002", f"{card[1:]}/device": "0x74a1",
-            f"{card[1:]}/class": "0x120000", f"{card[1:]}/mem_info_vram_total": 192 << 30,
-            f"{card[1:]}/drm/{node}/dev": f"226:{128 + i}", f"dev/dri/{node}": "",
+            f"dev/dri/{node}": "",
             f"sys/class/kfd/kfd/topology/nodes/{i}/properties":
                 f"simd_count 1216\nsimd_per_cu 4\ngfx_target_version 90402\n"
                 f"domain {i // 250}\nlocation_id {(i % 250 + 1) << 8}",
         })
-        link(root / card[1:] / "driver", "/sys/bus/pci/drivers/amdgpu")
-        link(root / "sys/bus/pci/devices" / bus_id, card)
-        link(root / "sys/class/drm" / node, f"{card}/drm/{node}")
+        link(root / "sys/class/drm" / node, f"../../devices/pci0000:00/{bus_id}/drm/{node}")
+
+
+def add_nics(root: Path, count: int) -> None:
+    for i in range(count):
+        bus_id, place = f"0100:{i + 1:02x}:00.0", f"infiniband/mlx5_{i}"
+        card = add_pci(root, bus_id, "15b3:1021", "020700", "mlx5_core")
+        write(card / place, {
+            "node_type": "1: CA", "fw_ver": "28.41.1000", "ports/1/link_layer": "InfiniBand",
+            "ports/1/state": "4: ACTIVE", "ports/1/rate": "400 Gb/sec (4X NDR)",
+            "ports/1/counters/link_downed": 0, "ports/1/counters/symbol_error": 0,
+        })
+        link(card / place / "device", "../..")
+        link(root / "sys/class" / place, f"../../devices/pci0000:00/{bus_id}/{place}")
 
 
 def add_zones(root: Path, count: int) -> None:
@@ -75,10 +95,11 @@ def add_processes(root: Path, count: int) -> None:
         link(root / f"proc/{pid}/fd/3", "/dev/dri/renderD128")
 
 
-def make(root: Path, cpus: int = 16, gpus: int = 0, zones: int = 0) -> str:
+def make(root: Path, cpus: int = 16, gpus: int = 0, zones: int = 0, nics: int = 0) -> str:
     add_cpus(root, cpus)
     add_gpus(root, gpus)
     add_zones(root, zones)
+    add_nics(root, nics)
     # What `measure hotplug` plugs in.
     write(root, {"card/class": "0x0b4000", "card/vendor": "0x1e60"})
     (root / "sys/bus/pci/devices").mkdir(parents=True, exist_ok=True)

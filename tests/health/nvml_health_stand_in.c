@@ -26,6 +26,8 @@ int nvmlDeviceGetFieldValues(intptr_t gpu, int count, unsigned *words)
 
     for (; count--; words += 10) {
         snprintf(name, sizeof name, "field%u", words[0]);
+        if (words[0] == 165 && get(gpu, "field91", &words[8]) == SUCCESS)
+            snprintf(name, sizeof name, "nvlink%u", words[1]);
         words[6] = words[0] >= 193 && words[0] <= 196 ? 5 : 1;
         words[7] = (unsigned)get(gpu, name, &words[8]);
         words[9] = 0xdead;

@@ -40,6 +40,10 @@ TEST(a_sleeping_nvlink_is_up)
     put_all(nvml_gpu(1, "0000:02:00.0"), "nvlink0=1 nvlink1=1");
     expect("nvlink0=1 nvlink1=0 field165=2", "ok");
     expect("nvlink0=1 nvlink1=0 field165=0", "degraded: peer_link_down");
+
+    /* A driver that counts its links gives their states in one call. */
+    expect("field91=2 nvlink0=1 nvlink1=2", "ok");
+    expect("field91=2 nvlink0=1 nvlink1=0", "degraded: peer_link_down");
 }
 
 TEST(a_failed_page_is_believed_beside_a_retired_one_or_from_linux_6_12)

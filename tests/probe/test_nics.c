@@ -127,6 +127,9 @@ TEST(nvlinks_are_counted_to_each_gpu_or_to_the_switches)
         }
     }
     assert_contains(must(LIVE WITH_NVML "hwprobectl --local topology"), "X     NV3 ");
+    put_in(gpus[1], "far_end_type", "2");
+    must("rm nvml/1/far_end?");
+    assert_contains(must(LIVE WITH_NVML "hwprobectl --local topology"), "NV3   X ");
 
     put_in(gpus[0], "far_end0", "0000:02:00.0");
     put_in(gpus[0], "far_end1", "0000:02:00.0");

@@ -228,6 +228,11 @@ int nvmlDeviceGetNvLinkRemotePciInfo_v2(intptr_t gpu, unsigned link, char *info)
     return get_text(gpu, name, info, 16);
 }
 
+int nvmlDeviceGetNvLinkRemoteDeviceType(intptr_t gpu, unsigned link, unsigned *type)
+{
+    return get(gpu, "far_end_type", type);
+}
+
 int nvmlDeviceGetP2PStatus(intptr_t gpu, intptr_t other, int kind, unsigned *status)
 {
     unsigned ours = 0, theirs = 0;
