@@ -94,7 +94,8 @@ def bench_service(scratch: Path) -> None:
 def race_with_devices(tree: str) -> str:
     """In a mount namespace, where the tree's sensor and GPU are beside this machine's CPUs."""
     script = """cd "$0"; touch dev/null dev/kmsg
-        for path in sys/devices/system dev/null dev/kmsg; do mount --rbind "/$path" "$path"; done
+        for node in null kfd dri/renderD128; do mount --bind /dev/null "dev/$node"; done
+        for path in sys/devices/system dev/kmsg; do mount --rbind "/$path" "$path"; done
         mount --rbind sys /sys; mount --rbind dev /dev
         hwprobectl --local check rocm; exec "$@" """
     times = subprocess.check_output(["unshare", "--mount", "sh", "-ec", script, tree,
