@@ -44,7 +44,7 @@ TEST(every_option_of_every_verb_is_offered)
     ck_assert_int_eq(strv_add_words(&names, verbs()), 0);
     STRV_FOREACH (verb, &names) {
         const char *options =
-            must("(hwprobectl %s -h | grep -oe '^  --[a-z-]*'; echo --help) | xargs", verb);
+            must("(hwprobectl %s -h | grep -oe '^  --[a-z-]*'; echo --help)", verb);
 
         FOREACH (shell, shells)
             assert_offers(*shell, format("%s --", verb), options);
