@@ -284,7 +284,7 @@ int draw_troubles(const struct board *board, struct area area)
     DOC_FOREACH (reading, board->view->readings)
         if (doc_length(doc_get(reading, "throttled")))
             text_append(throttled, sizeof throttled, ", ",
-                        TEXT("%s by %s", doc_string(board->labels, record_id(reading)),
+                        TEXT("device %s by %s", doc_string(board->labels, record_id(reading)),
                              PHRASE(phrase_list, reading, "throttled")));
     if (*throttled && rows < area.rows)
         terminal_put(area.row + rows++, 0, area.columns, INK_WARNING,

@@ -82,7 +82,9 @@ static int look(struct cli *cli, struct job *job)
 
     r = offers_take_readings(cli->context, machine, &job->offers);
     if (r < 0 && !(job->selector.needs & NEEDS_READINGS)) {
-        cli_say("choosing by size, since free memory cannot be read: %s", cli_reason(cli, r));
+        if (!job->has_warned)
+            cli_say("choosing by size, since free memory cannot be read: %s", cli_reason(cli, r));
+        job->has_warned = true;
         return 0;
     }
     return r;

@@ -19,6 +19,7 @@ struct job {
     bool shares;        /* with jobs that `run` did not start */
     int64_t need_bytes; /* of free memory, by --mem or the selector; or 0 */
     const char *root_folder;
+    bool has_warned; /* that there are no readings; a waiter looks many times */
 
     struct lock_table table; /* to look through. While it waits, this has its entry */
     struct entry waiter;     /* its ticket is 0 unless it waits */
