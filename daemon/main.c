@@ -120,7 +120,7 @@ static int on_reload(sd_event_source *source, const struct signalfd_siginfo *inf
     struct daemon *daemon = userdata;
     struct error error = { "" };
 
-    int r = settings_reload(&daemon->machine, &error);
+    int r = settings_load(&daemon->machine, false, &error);
     if (r < 0)
         return log_failure(0, "Keeping the old settings: %s", error_text(&error, r));
     log_line(LOG_INFO, "Reloaded the settings.");
@@ -133,7 +133,7 @@ static int check_config(struct machine *machine)
 {
     struct error error = { "" };
 
-    int r = settings_reload(machine, &error);
+    int r = settings_load(machine, false, &error);
     return r < 0 ? log_failure(EXIT_FAILURE, "%s", error_text(&error, r)) : EXIT_SUCCESS;
 }
 
@@ -173,7 +173,7 @@ static int start(struct daemon *daemon)
     struct watchers *watchers = &daemon->watchers;
     struct error error = { "" };
 
-    int r = settings_load(machine, &error) ?: open_monitor(machine, &error) ?: make_loop(daemon);
+    int r = settings_load(machine, true, &error) ?: open_monitor(machine, &error) ?: make_loop(daemon);
 
     if (r < 0)
         return log_failure(r, "%s", error_text(&error, r));

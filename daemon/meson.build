@@ -1,10 +1,8 @@
 daemon_sources = files(
-  'bus/admin.c',
   'bus/bus.c',
   'bus/devices.c',
   'bus/encode.c',
   'bus/object.c',
-  'bus/reading_calls.c',
   'bus/waiters.c',
   'health/health.c',
   'health/kmsg_reader.c',

@@ -10,7 +10,7 @@ static int try_override(const char *path, struct error *error)
     return path ? profile_load_override(path, error, &trial) : 0;
 }
 
-static int load(struct machine *machine, bool leniently, struct error *error)
+int settings_load(struct machine *machine, bool leniently, struct error *error)
 {
     cleanup(config_clear) struct config config = config_defaults();
     const struct options *options = &machine->options;
@@ -39,14 +39,4 @@ static int load(struct machine *machine, bool leniently, struct error *error)
     machine->config = config;
     config = old;
     return 0;
-}
-
-int settings_load(struct machine *machine, struct error *error)
-{
-    return load(machine, true, error);
-}
-
-int settings_reload(struct machine *machine, struct error *error)
-{
-    return load(machine, false, error);
 }

@@ -3,9 +3,8 @@
 
 #include "daemon/machine.h"
 
-/* Skips and logs what is wrong: one slip must not take every gated service down at the next boot.
+/*
+ * With `leniently`, it skips and logs what is wrong: one slip must not take every gated service
+ * down at the next boot. Without, the settings change only if they and their override are good.
  */
-int settings_load(struct machine *machine, struct error *error);
-
-/* The settings change only if they, and the override that they name, are good. */
-int settings_reload(struct machine *machine, struct error *error);
+int settings_load(struct machine *machine, bool leniently, struct error *error);

@@ -48,9 +48,8 @@ static int retry_skipped(sd_bus *bus, const char *gate)
     const char *id = strchr(gate, '@') + 1;
     const char *path = TEXT(CHANGES_FOLDER "/%.*s", (int)(strrchr(id, '.') - id), id);
     cleanup(freep) char *text = NULL;
-    struct error unused;
 
-    if (file_read_text(path, LIMIT_FILE, &unused, &text) < 0)
+    if (file_read_text(path, LIMIT_FILE, NULL, &text) < 0)
         return 0;
     return manager_start_skipped(bus, gate, strtoull(text, NULL, 10));
 }

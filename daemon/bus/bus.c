@@ -236,7 +236,7 @@ static void on_served(void *userdata, uint64_t ticket, const char *failure)
 
 static void on_readings(void *userdata, json_object *readings)
 {
-    reading_calls_serve(&((struct bus *)userdata)->object.readers, readings);
+    object_serve_readings(&((struct bus *)userdata)->object, readings);
 }
 
 struct publisher_callbacks bus_callbacks(struct bus *bus)
@@ -246,8 +246,7 @@ struct publisher_callbacks bus_callbacks(struct bus *bus)
 
 void bus_clear(struct bus *bus)
 {
-    waiters_release(&bus->object.rescans, UINT64_MAX, "hwprobed is stopping");
-    reading_calls_clear(&bus->object.readers);
+    object_clear(&bus->object);
     device_objects_clear(&bus->devices);
     sd_event_source_unref(bus->backlog_timer);
     /* A flush would wait for as long as the bus does not read. */

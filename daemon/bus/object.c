@@ -1,8 +1,8 @@
 #include "daemon/bus/object.h"
 
-#include "daemon/bus/admin.h"
 #include "daemon/bus/devices.h"
 #include "daemon/bus/encode.h"
+#include "daemon/log.h"
 #include "host/memory.h"
 #include "model/condition.h"
 #include "model/health.h"
@@ -10,6 +10,7 @@
 #include "model/profile.h"
 #include "model/selector.h"
 #include "model/vocabulary.h"
+#include "monitor/inhibit.h"
 #include "monitor/views.h"
 
 static const struct publisher *publisher_of(void *userdata)
@@ -64,14 +65,40 @@ static int describe(sd_bus_message *call, void *userdata, sd_bus_error *error)
     return json ? sd_bus_reply_method_return(call, "s", json) : -ENOMEM;
 }
 
-/* As reading_calls_get(). If `needs` has no readings, it gives none. */
-static int get_readings(struct reading_call call, unsigned needs, json_object **ret_readings)
+/*
+ * 0, and if `needs` has them, readings that last until the handler returns. Or else what it should
+ * return at once: 1 if it will be called again with the same message, or a negative errno.
+ */
+static int get_readings(struct object *object, sd_bus_message *call,
+                        sd_bus_message_handler_t handler, unsigned needs,
+                        json_object **ret_readings)
 {
-    struct object *object = call.userdata;
+    json_object *profile = object->pipeline->publisher.current.profile;
 
-    return needs & NEEDS_READINGS
-               ? reading_calls_get(&object->readers, object->pipeline, call, ret_readings)
-               : 0;
+    if (!(needs & NEEDS_READINGS) || (*ret_readings = object->served))
+        return 0;
+    if (profile_is_override(profile) || !doc_length(profile_devices(profile))) {
+        doc_replace(&object->blank, view_readings(NULL, profile));
+        return (*ret_readings = object->blank) ? 0 : -ENOMEM;
+    }
+    if ((*ret_readings = pipeline_get_readings(object->pipeline)))
+        return 0;
+    return waiters_add(&object->readers, (struct waiter){ call, 0, handler, object }) ?: 1;
+}
+
+void object_serve_readings(struct object *object, json_object *readings)
+{
+    /* However long the read took, it is the one that they asked for. */
+    object->served = readings;
+    waiters_release(&object->readers, 0, readings ? NULL : "cannot take readings: out of memory");
+    object->served = NULL;
+}
+
+void object_clear(struct object *object)
+{
+    waiters_release(&object->rescans, UINT64_MAX, "hwprobed is stopping");
+    waiters_release(&object->readers, 0, "hwprobed is stopping");
+    json_object_put(object->blank);
 }
 
 static int check(sd_bus_message *call, void *userdata, sd_bus_error *error)
@@ -85,8 +112,7 @@ static int check(sd_bus_message *call, void *userdata, sd_bus_error *error)
     if (r < 0 || (r = refresh_free_memory(publisher)) < 0)
         return r;
 
-    r = get_readings((struct reading_call){ call, check, userdata },
-                     condition_needs(condition, NULL), &readings);
+    r = get_readings(userdata, call, check, condition_needs(condition, NULL), &readings);
     if (r != 0)
         return r;
     r = condition_check_with_readings(condition, publisher->current.profile, readings, &why);
@@ -109,8 +135,7 @@ static int find(sd_bus_message *call, void *userdata, sd_bus_error *error)
     if (r < 0)
         return r;
     r = selector_parse(text, &why, &selector);
-    if (r == 0 && (r = get_readings((struct reading_call){ call, find, userdata }, selector.needs,
-                                    &readings)) != 0)
+    if (r == 0 && (r = get_readings(userdata, call, find, selector.needs, &readings)) != 0)
         return r;
     r = r ?: selector_select(&selector, devices, readings, &why, &matches);
     if (r == -EINVAL)
@@ -126,18 +151,56 @@ static int rescan(sd_bus_message *call, void *userdata, sd_bus_error *error)
     struct object *object = userdata;
     uint64_t ticket = scanner_take_ticket(&object->pipeline->scanner);
 
-    int r = sd_bus_message_get_expect_reply(call) ? waiters_add(&object->rescans, call, ticket) : 0;
+    int r = sd_bus_message_get_expect_reply(call)
+                ? waiters_add(&object->rescans, (struct waiter){ call, ticket })
+                : 0;
     return r < 0 ? r : 1;
+}
+
+/* Not sd-bus's own check, which would also let in the daemon's account and its helpers. */
+static bool is_from_root(sd_bus_message *call)
+{
+    cleanup(sd_bus_creds_unrefp) sd_bus_creds *sender = NULL;
+    uid_t uid;
+
+    return sd_bus_query_sender_creds(call, SD_BUS_CREDS_EUID, &sender) >= 0 &&
+           sd_bus_creds_get_euid(sender, &uid) >= 0 && uid == 0;
 }
 
 static int acknowledge(sd_bus_message *call, void *userdata, sd_bus_error *error)
 {
-    return admin_answer_acknowledge(((struct object *)userdata)->pipeline, call, error);
+    struct pipeline *pipeline = ((struct object *)userdata)->pipeline;
+    struct error why;
+    const char *id, *user = "root";
+
+    int r = sd_bus_message_read(call, sd_bus_message_get_signature(call, true), &id, &user);
+    if (r < 0)
+        return r;
+    if (!is_from_root(call))
+        return sd_bus_error_set(error, SD_BUS_ERROR_ACCESS_DENIED,
+                                "only root may acknowledge a finding");
+    if ((r = health_updater_acknowledge(&pipeline->updater, id, user)) >= 0)
+        return sd_bus_reply_method_return(call, "u", (uint32_t)r);
+
+    error_format(&why, "this machine has, and has had, no device \"%.100s\"", id);
+    return sd_bus_error_set(error, BUS_INTERFACE ".Error.NoSuchDevice", why.message);
 }
 
 static int inhibit(sd_bus_message *call, void *userdata, sd_bus_error *error)
 {
-    return admin_answer_inhibit(((struct object *)userdata)->pipeline, call, error);
+    struct machine *machine = publisher_of(userdata)->machine;
+    const char *folder = machine->options.runtime_folder;
+
+    if (!is_from_root(call))
+        return sd_bus_error_set(error, SD_BUS_ERROR_ACCESS_DENIED, "only root may inhibit");
+
+    cleanup(closep) int fd = inhibit_take(folder);
+    if (fd < 0)
+        return sd_bus_error_set_errnof(error, -fd, "cannot lock %s/inhibit: %s", folder,
+                                       strerror(-fd));
+    log_line(LOG_NOTICE, "Leaving the devices alone for a repair.");
+    machine_request(machine, 0);
+    return sd_bus_reply_method_return(call, "h", fd);
 }
 
 static int reply_records(sd_bus_message *call, const struct key *table, json_object *list)
@@ -168,8 +231,7 @@ static int read_devices(sd_bus_message *call, void *userdata, sd_bus_error *erro
 {
     json_object *readings = NULL;
 
-    return get_readings((struct reading_call){ call, read_devices, userdata }, NEEDS_READINGS,
-                        &readings)
+    return get_readings(userdata, call, read_devices, NEEDS_READINGS, &readings)
                ?: reply_records(call, reading_keys, readings);
 }
 

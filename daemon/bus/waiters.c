@@ -6,14 +6,24 @@
 /* A caller that has gone escapes the bus's own limit on pending calls. */
 enum { MOST_WAITERS = 4096 };
 
-int waiters_add(struct waiters *waiters, sd_bus_message *call, uint64_t ticket)
+int waiters_add(struct waiters *waiters, struct waiter waiter)
 {
     if (waiters->count >= MOST_WAITERS)
         return -ENOBUFS;
     if (array_grow(&waiters->items, waiters->count, sizeof *waiters->items) < 0)
         return -ENOMEM;
-    waiters->items[waiters->count++] = (struct waiter){ sd_bus_message_ref(call), ticket };
+    sd_bus_message_ref(waiter.call);
+    waiters->items[waiters->count++] = waiter;
     return 0;
+}
+
+static void handle_again(struct waiter waiter)
+{
+    cleanup(sd_bus_error_free) sd_bus_error error = SD_BUS_ERROR_NULL;
+
+    int r = sd_bus_message_rewind(waiter.call, true);
+    if (r < 0 || (r = waiter.handler(waiter.call, waiter.userdata, &error)) < 0)
+        sd_bus_reply_method_errno(waiter.call, -r, &error);
 }
 
 void waiters_release(struct waiters *waiters, uint64_t ticket, const char *failure)
@@ -30,6 +40,8 @@ void waiters_release(struct waiters *waiters, uint64_t ticket, const char *failu
         if (failure)
             sd_bus_reply_method_errorf(waiter.call, BUS_INTERFACE ".Error.ScanFailed", "%s",
                                        failure);
+        else if (waiter.handler)
+            handle_again(waiter);
         else
             sd_bus_reply_method_return(waiter.call, "");
         sd_bus_message_unref(waiter.call);

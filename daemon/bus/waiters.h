@@ -1,4 +1,4 @@
-/* Calls that await their reply, each until its ticket is served. */
+/* Calls that await their reply: for a scan until their ticket is served, or for readings. */
 #pragma once
 
 #include <systemd/sd-bus.h>
@@ -7,11 +7,13 @@ struct waiters {
     struct waiter {
         sd_bus_message *call;
         uint64_t ticket;
+        sd_bus_message_handler_t handler; /* handles it again; with NULL the reply is empty */
+        void *userdata;
     } * items;
     size_t count;
 };
 
-int waiters_add(struct waiters *waiters, sd_bus_message *call, uint64_t ticket);
+int waiters_add(struct waiters *waiters, struct waiter waiter);
 
 /* Replies to those with this ticket or an earlier one; with `failure`, as an error. */
 void waiters_release(struct waiters *waiters, uint64_t ticket, const char *failure);

@@ -17,17 +17,6 @@ static const char *path_of(const struct state_file *file, const char *name, char
     return text_format(path, PATH_MAX, "%s/%s", file->folder, name);
 }
 
-/* A daemon that was killed in the middle of a write leaves its temporary file. */
-static void remove_leftovers(const struct state_file *file, const char *of)
-{
-    cleanup(strv_clear) struct strv names = { 0 };
-    char path[PATH_MAX];
-
-    file_list(file->folder, TEXT(".%s.tmp", of), &names);
-    STRV_FOREACH (name, &names)
-        unlink(path_of(file, name, path));
-}
-
 /* Under a name that no earlier one has. NULL if it could not be moved. */
 static const char *set_aside(const struct state_file *file, const char *path, char aside[PATH_MAX])
 {
@@ -46,7 +35,7 @@ void state_file_load(struct state_file *file, struct health_state *health)
     health->remembers = file->folder;
     if (!file->folder)
         return;
-    remove_leftovers(file, STATE_FILE);
+    file_remove_leftovers(file->folder, STATE_FILE);
 
     int r = file_read_text(path_of(file, STATE_FILE, path), LIMIT_STATE, &error, &text);
     if (r == -ENOENT || r == -ENOTDIR)
@@ -98,7 +87,7 @@ void state_file_load_history(const struct state_file *file, struct history *hist
 
     if (!file->folder)
         return;
-    remove_leftovers(file, HISTORY_FILE);
+    file_remove_leftovers(file->folder, HISTORY_FILE);
 
     int r = file_read_text(path_of(file, HISTORY_FILE, path), LIMIT_FILE, &error, &text)
                 ?: history_parse(history, text);

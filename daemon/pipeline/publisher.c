@@ -106,14 +106,13 @@ int publisher_list_events(const struct publisher *publisher, uint64_t seq, json_
 {
     cleanup(doc_freep) json_object *list = json_object_new_array();
     uint64_t at = (uint64_t)publisher->seq - doc_length(publisher->events);
-    struct error unused;
     int r = list ? 0 : -ENOMEM;
 
     DOC_FOREACH (text, publisher->events) {
         json_object *event = NULL;
 
         if (r == 0 && ++at > seq)
-            r = doc_parse(json_object_get_string(text), &unused, &event) ?: doc_append(list, event);
+            r = doc_parse(json_object_get_string(text), NULL, &event) ?: doc_append(list, event);
     }
     if (r == 0)
         *ret_list = steal(list);

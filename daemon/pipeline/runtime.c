@@ -42,20 +42,6 @@ static void replace(struct writing *writing, const char *name, char *text_to_fre
     note(writing, text ? file_replace(path_of(writing, name), text) : -ENOMEM);
 }
 
-/* A daemon that was killed in the middle of a write leaves its temporary file. */
-static void remove_leftovers(struct writing *writing)
-{
-    cleanup(strv_clear) struct strv names = { 0 };
-
-    file_list(writing->folder, ".", &names);
-    STRV_FOREACH (name, &names) {
-        const char *suffix = strrchr(name, '.');
-
-        if (suffix != name && startswith(suffix, ".tmp") && strlen(suffix) == strlen(".tmpXXXXXX"))
-            unlink(path_of(writing, name));
-    }
-}
-
 /* A tag that stays is not touched, so that no path unit that watches it fires. */
 static void write_tags(struct writing *writing, json_object *profile)
 {
@@ -108,10 +94,9 @@ static bool is_working(json_object *device)
 static void update(struct writing *writing, const char *name, bool is_dated, const char *text)
 {
     cleanup(freep) char *old = NULL;
-    struct error unused;
     char *new = NULL;
 
-    if (file_read_text(path_of(writing, name), LIMIT_FILE, &unused, &old) == 0 &&
+    if (file_read_text(path_of(writing, name), LIMIT_FILE, NULL, &old) == 0 &&
         streq(is_dated ? strchr(old, '{') : old, text))
         return;
     if (text &&
@@ -170,7 +155,7 @@ int runtime_write(const char *folder, json_object *profile, bool complain)
     struct writing writing = { folder, complain };
 
     note(&writing, file_make_folders(path_of(&writing, "tags")));
-    remove_leftovers(&writing);
+    file_remove_leftovers(folder, "*");
     /* Tags come last, because a unit that one starts may read the others at once. */
     replace(&writing, "profile.json", doc_format_pretty(profile));
     replace(&writing, "env", env_format(profile));

@@ -17,6 +17,8 @@ int bus_send(sd_bus *bus, const struct bus_call *call, sd_bus_message_handler_t 
         r = sd.bus_message_set_auto_start(message, call->autostart);
     if (r >= 0 && !call->method)
         r = sd.bus_message_append(message, "ss", BUS_INTERFACE, call->property);
+    if (r >= 0 && call->id)
+        r = sd.bus_message_append(message, "ss", call->id, call->user);
     if (r >= 0 && streq(call->method, "ListEvents"))
         r = sd.bus_message_append(message, "t", (uint64_t)0);
     if (r >= 0)
@@ -35,7 +37,7 @@ int bus_advance(sd_bus *bus, uint64_t deadline)
     if (now >= deadline)
         return -ETIMEDOUT;
     poll(&(struct pollfd){ sd.bus_get_fd(bus), (short)sd.bus_get_events(bus) }, 1,
-         (int)((deadline - now) / USEC_PER_MSEC + 1));
+         (int)MIN((deadline - now) / USEC_PER_MSEC + 1, (uint64_t)INT32_MAX));
     return 0;
 }
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "client/libsystemd.h"
+#include "model/doc.h"
 
 #define BUS_IS_FULL "the bus is at its limit of connections or calls"
 
@@ -13,6 +14,7 @@ struct bus_call {
     const char *property;
     const char *destination; /* NULL for the well-known name */
     bool autostart;
+    const char *id, *user; /* the arguments of AcknowledgeAs */
 };
 
 /* `on_reply` is called from sd.bus_process(), unless the slot is released first. */
@@ -26,3 +28,7 @@ int bus_advance(sd_bus *bus, uint64_t deadline);
 void bus_closep(sd_bus **bus);
 void bus_slot_freep(sd_bus_slot **slot);
 void bus_message_freep(sd_bus_message **message);
+
+/* The next value, as JSON. A dictionary is an object, a struct a list, and a variant what it holds.
+ */
+int decode_value(sd_bus_message *message, json_object **ret_value);

@@ -4,9 +4,10 @@
 #include <sys/stat.h>
 
 #include "client/advice/process_limits.h"
-#include "client/amend.h"
+#include "host/cpu.h"
 #include "model/classify.h"
 #include "model/instances.h"
+#include "model/profile.h"
 #include "model/reasons.h"
 #include "runtimes/visible.h"
 #include "util/text.h"
@@ -19,11 +20,6 @@ static bool needs(const char *api, const char *node)
     return streq(api, "drm") ? render : !(render && streq(api, "cuda"));
 }
 
-static int set_reason(json_object *device, const char *code, const char *reason)
-{
-    return doc_set_string(device, "reason_code", code) ?: doc_set_string(device, "reason", reason);
-}
-
 static int explain_denial(json_object *device, const char *node)
 {
     struct group group, *found = NULL;
@@ -31,8 +27,8 @@ static int explain_denial(json_object *device, const char *node)
     char buffer[16384];
 
     if (stat(node, &status) < 0 || (status.st_mode & 060) != 060 || status.st_gid == 0)
-        return set_reason(
-            device, "permission_denied",
+        return reason_set(
+            device, REASON_PERMISSION_DENIED,
             TEXT("This process may not open %s, and no group gives access to it. Give "
                  "it one with a udev rule, or for now run: sudo setfacl -m u:%u:rw %s",
                  node, (unsigned)getuid(), node));
@@ -40,8 +36,8 @@ static int explain_denial(json_object *device, const char *node)
     const char *number = TEXT("%u", (unsigned)status.st_gid);
     getgrgid_r(status.st_gid, &group, buffer, sizeof buffer, &found);
     const char *name = found ? found->gr_name : number;
-    return set_reason(
-        device, "permission_denied",
+    return reason_set(
+        device, REASON_PERMISSION_DENIED,
         TEXT("This process may not open %s, which is for group %s (gid %s). Run: sudo "
              "usermod -aG %s $USER, and log in again. A service needs "
              "SupplementaryGroups=%s; a container, --group-add %s.",
@@ -53,13 +49,13 @@ static int explain(json_object *device, const char *node, int problem)
     if (problem == EACCES)
         return explain_denial(device, node);
     if (problem == EPERM)
-        return set_reason(device, "blocked_by_cgroup",
+        return reason_set(device, REASON_BLOCKED_BY_CGROUP,
                           TEXT("This process's device cgroup blocks %s, whatever its permissions "
                                "say. Recreate the container (docker restart NAME, or run it again "
                                "with --device %s); a service needs DeviceAllow=%s rw.",
                                node, node, node));
-    return set_reason(
-        device, "node_missing",
+    return reason_set(
+        device, REASON_NODE_MISSING,
         TEXT("The machine has %s, but it was not passed into this container or "
              "sandbox. Start it with --device %s (NVIDIA: --gpus all); a service needs "
              "PrivateDevices=no.",
@@ -121,6 +117,16 @@ static int size_instances(json_object *device)
     return doc_set_known_int(device, "partition_mem_bytes", largest);
 }
 
+/* It takes `kept` over. With no API left the device is unusable. */
+static int keep_apis(json_object *device, json_object *kept)
+{
+    if (doc_length(kept))
+        return doc_set(device, "apis", kept);
+    json_object_put(kept);
+    json_object_object_del(device, "apis");
+    return doc_set_bool(device, "usable", false);
+}
+
 static int check_device(json_object *device)
 {
     cleanup(doc_freep) json_object *kept = json_object_new_array();
@@ -138,10 +144,7 @@ static int check_device(json_object *device)
         return 0;
 
     /* With mismatched libraries the render node is of no use either. */
-    if (doc_length(kept) && !doc_is(device, "reason_code", "version_mismatch"))
-        return doc_set(device, "apis", steal(kept));
-    json_object_object_del(device, "apis");
-    return doc_set_bool(device, "usable", false);
+    return keep_apis(device, reason_is(device, REASON_VERSION_MISMATCH) ? NULL : steal(kept));
 }
 
 /* As with a node that is closed, the device keeps the APIs that the variable does not reach. */
@@ -156,10 +159,7 @@ static int hide(json_object *device, const char *setting)
     DOC_FOREACH (api, doc_get(device, "apis"))
         if (!text_has_word("cuda rocm", json_object_get_string(api)))
             keep_error(&r, doc_append(kept, json_object_get(api)));
-    if (r < 0 || doc_length(kept))
-        return r ?: doc_set(device, "apis", steal(kept));
-    json_object_object_del(device, "apis");
-    return doc_set_bool(device, "usable", false);
+    return r ?: keep_apis(device, steal(kept));
 }
 
 /* After the nodes' check, since the variables' indexes count only what can be opened. */
@@ -191,41 +191,26 @@ static bool is_our_machine(struct root *root, json_object *profile)
            strtoll(total, NULL, 10) == doc_int(profile, "ram_total_bytes") / KIB;
 }
 
-static int64_t count_cores(struct root *root, const struct cpuset *cpus)
-{
-    struct cpuset seen = { 0 }, siblings;
-    int64_t count = 0;
-
-    CPUSET_FOREACH (cpu, cpus) {
-        if (cpuset_has(&seen, cpu))
-            continue;
-        count++;
-        if (root_read_cpu_list(
-                root, TEXT("/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu),
-                &siblings) == 0)
-            cpuset_unite(&seen, &siblings);
-    }
-    return count;
-}
-
 /* Keys of their own: n_physical and ram_total_bytes are the machine's, whoever asks. */
 static int apply_limits(struct root *root, json_object *view)
 {
-    struct process_limits process_limits = { 0 };
+    struct process_limits limits = { 0 };
+    struct cpuset firsts = { 0 };
     int64_t cores = doc_int(view, "n_physical");
 
-    process_limits_read_cgroups(root, &process_limits);
+    process_limits_read_cgroups(root, &limits);
 
-    int cpus = cpuset_count(&process_limits.cpus);
-    if (cpus && cpus < doc_int(view, "n_logical"))
-        cores = count_cores(root, &process_limits.cpus);
-    if (process_limits.quota_mcpus)
-        cores = MIN(cores, MAX(process_limits.quota_mcpus / 1000, 1));
+    int cpus = cpuset_count(&limits.cpus);
+    if (cpus && cpus < doc_int(view, "n_logical")) {
+        cpu_one_a_core(root, &limits.cpus, &firsts);
+        cores = cpuset_count(&firsts);
+    }
+    if (limits.quota_mcpus)
+        cores = MIN(cores, MAX(limits.quota_mcpus / 1000, 1));
 
     int r = cores < doc_int(view, "n_physical") ? doc_set_int(view, "allowed_cores", cores) : 0;
-    if (process_limits.least_memory_limit < doc_int(view, "ram_total_bytes"))
-        keep_error(&r,
-                   doc_set_known_int(view, "allowed_ram_bytes", process_limits.least_memory_limit));
+    if (limits.least_memory_limit < doc_int(view, "ram_total_bytes"))
+        keep_error(&r, doc_set_known_int(view, "allowed_ram_bytes", limits.least_memory_limit));
     return r;
 }
 
@@ -233,11 +218,10 @@ int caller_view(json_object *profile, json_object **ret_profile)
 {
     cleanup(doc_freep) json_object *view = doc_copy(profile);
     cleanup(root_freep) struct root *root = NULL;
-    struct error unused;
     int r = view ? 0 : -ENOMEM;
 
     /* In a sandbox that hides /proc and /sys there is none, and the rest still holds. */
-    root_open(NULL, &unused, &root);
+    root_open(NULL, NULL, &root);
     DOC_FOREACH (device, profile_devices(view))
         keep_error(&r, check_instances(device) ?: check_device(device));
     if (r == 0 && visibles_are_narrowed())
@@ -249,7 +233,7 @@ int caller_view(json_object *profile, json_object **ret_profile)
     if (r == 0 && root && is_our_machine(root, view))
         r = apply_limits(root, view);
     if (r == 0 && !json_object_equal(view, profile))
-        r = amend_derive(view, profile);
+        r = profile_derive_changed(view, profile);
     if (r < 0)
         return r;
     *ret_profile = steal(view);

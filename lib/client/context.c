@@ -1,6 +1,7 @@
 #include "client/context.h"
 
 #include "client/caller.h"
+#include "client/record.h"
 #include "model/profile.h"
 
 #define DAEMON_PATIENCE_USEC (2500 * USEC_PER_MSEC)
@@ -66,4 +67,15 @@ int context_for_caller(hwprobe *context, json_object *profile, json_object **ret
     }
     context_begin(context);
     return context_end(context, caller_view(profile, ret_profile));
+}
+
+int context_end_with_list(hwprobe *context, const char *key, json_object *list,
+                          hwprobe_record **ret_record)
+{
+    cleanup(doc_freep) json_object *record = json_object_new_object();
+
+    int r = doc_set(record, key, list);
+    if (r == 0)
+        *ret_record = doc_record(steal(record));
+    return context_end(context, r);
 }

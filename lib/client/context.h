@@ -37,6 +37,9 @@ struct hwprobe {
 /* A public question begins and ends with these: each failure has a message, and no success has. */
 void context_begin(hwprobe *context);
 int context_end(hwprobe *context, int r);
+/* Ends one whose answer is a list under `key`. It takes the list over. */
+int context_end_with_list(hwprobe *context, const char *key, json_object *list,
+                          hwprobe_record **ret_record);
 
 /* For hwprobe_next_warning(). Repeats are dropped. */
 void context_warn(hwprobe *context, const char *format, ...) printf_like(2, 3);

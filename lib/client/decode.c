@@ -1,5 +1,6 @@
-#include "client/decode.h"
+#include "client/bus.h"
 
+/* What the daemon sends as JSON, whatever its type: a newer one's values are not ours to drop. */
 union basic {
     uint8_t y;
     int16_t n;

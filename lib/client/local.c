@@ -1,6 +1,5 @@
 #include "client/local.h"
 
-#include "client/amend.h"
 #include "client/needs.h"
 #include "drivers/wsl/windows.h"
 #include "health/report.h"
@@ -131,7 +130,7 @@ static int amend(hwprobe *context, int (*change)(hwprobe *context, json_object *
     cleanup(doc_freep) json_object *copy = doc_copy(*profile);
 
     int r = copy ? change(context, copy) : -ENOMEM;
-    r = r ?: amend_derive(copy, *profile);
+    r = r ?: profile_derive_changed(copy, *profile);
     if (r == 0)
         doc_replace(profile, steal(copy));
     return r;

@@ -1,6 +1,4 @@
 client_sources = files(
-  'admin.c',
-  'amend.c',
   'bus.c',
   'caller.c',
   'context.c',

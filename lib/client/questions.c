@@ -68,7 +68,9 @@ int hwprobe_get_class(hwprobe *probe, char **ret_class)
 
     context_begin(probe);
     if (!ask_property ||
-        !daemon_decides(probe, r = remote_get_property(probe, "HardwareClass", &property)))
+        !daemon_decides(
+            probe,
+            r = remote_get(probe, (struct bus_call){ .property = "HardwareClass" }, &property)))
         r = get_profile(probe, context_uses_daemon(probe) && !ask_property, "hardware_class",
                         &profile);
     if (r < 0)
@@ -90,18 +92,6 @@ int hwprobe_for_caller(hwprobe *probe, const hwprobe_record *profile, hwprobe_re
     return r;
 }
 
-/* Ends a question whose answer is one list, which this owns. */
-static int answer_with_list(hwprobe *context, const char *key, json_object *list,
-                            hwprobe_record **ret_record)
-{
-    cleanup(doc_freep) json_object *record = json_object_new_object();
-
-    int r = doc_set(record, key, list);
-    if (r == 0)
-        *ret_record = doc_record(steal(record));
-    return context_end(context, r);
-}
-
 int hwprobe_get_sensors(hwprobe *probe, hwprobe_record **ret_sensors)
 {
     cleanup(doc_freep) json_object *profile = NULL;
@@ -110,11 +100,12 @@ int hwprobe_get_sensors(hwprobe *probe, hwprobe_record **ret_sensors)
 
     context_begin(probe);
     if (!context_uses_daemon(probe) ||
-        !daemon_decides(probe, r = remote_get_sensors(probe, &list))) {
+        !daemon_decides(probe, r = remote_get(probe, (struct bus_call){ "ListSensors" }, &list))) {
         r = local_get_profile(probe, "thermal_state", &profile);
         list = r < 0 ? NULL : view_sensor_records(probe->monitor);
     }
-    return r < 0 ? context_end(probe, r) : answer_with_list(probe, "sensors", list, ret_sensors);
+    return r < 0 ? context_end(probe, r)
+                 : context_end_with_list(probe, "sensors", list, ret_sensors);
 }
 
 int hwprobe_get_events(hwprobe *probe, hwprobe_record **ret_events)
@@ -125,8 +116,8 @@ int hwprobe_get_events(hwprobe *probe, hwprobe_record **ret_events)
     if (!context_uses_daemon(probe))
         return error_set(&probe->error, -EOPNOTSUPP, "only hwprobed keeps events");
 
-    int r = remote_get_events(probe, &list);
-    return r < 0 ? context_end(probe, r) : answer_with_list(probe, "events", list, ret_events);
+    int r = remote_get(probe, (struct bus_call){ "ListEvents" }, &list);
+    return r < 0 ? context_end(probe, r) : context_end_with_list(probe, "events", list, ret_events);
 }
 
 int hwprobe_get_profile_sensors(hwprobe *probe, hwprobe_record **ret_sensors)
@@ -134,7 +125,8 @@ int hwprobe_get_profile_sensors(hwprobe *probe, hwprobe_record **ret_sensors)
     if (!probe->source || streq(probe->source, "daemon"))
         return hwprobe_get_sensors(probe, ret_sensors);
     context_begin(probe);
-    return answer_with_list(probe, "sensors", view_sensor_records(probe->monitor), ret_sensors);
+    return context_end_with_list(probe, "sensors", view_sensor_records(probe->monitor),
+                                 ret_sensors);
 }
 
 int hwprobe_check(hwprobe *probe, const hwprobe_record *profile, const char *condition)
@@ -168,7 +160,7 @@ int hwprobe_select(hwprobe *probe, const hwprobe_record *profile, const char *se
         count =
             selector_select(&terms, profile_devices(record_doc(profile)), readings, &why, &matches);
     if (count >= 0)
-        keep_error(&count, answer_with_list(probe, "accelerators", matches, ret_matches));
+        keep_error(&count, context_end_with_list(probe, "accelerators", matches, ret_matches));
     if (count <= 0)
         probe->error = why;
     return count < 0 ? context_end(probe, count) : count;

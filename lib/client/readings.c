@@ -107,7 +107,7 @@ static int add_claimed(hwprobe *context, json_object *devices, json_object *read
     cleanup(lock_table_close) struct lock_table table = LOCK_TABLE_INIT;
     int r = 0;
 
-    if (lock_table_open(&table, context->root_folder, &(struct error){ 0 }) < 0)
+    if (lock_table_open(&table, context->root_folder, NULL) < 0)
         return 0;
 
     bool has_locks = !lock_table_is_empty(&table);
@@ -139,10 +139,12 @@ static bool backend_lists_processes(json_object *devices)
 
 static bool daemon_has_read(hwprobe *context, json_object **ret_readings)
 {
-    bool answered = context_uses_daemon(context) && remote_get_readings(context, ret_readings) == 0;
+    bool answered = context_uses_daemon(context) &&
+                    remote_get(context, (struct bus_call){ "Read" }, ret_readings) == 0;
 
-    /* A failure there is only a reason to read by ourselves. */
-    context->error.message[0] = '\0';
+    /* A failure there is only a reason to read by ourselves, if we may. */
+    if (!context->only_daemon)
+        context->error.message[0] = '\0';
     return answered;
 }
 
@@ -162,7 +164,8 @@ int readings_take(hwprobe *context, json_object *profile, unsigned flags,
              daemon_has_read(context, &values))
         r = fill_in(readings, values) ?: processes ? add_processes(context, profile, readings) : 0;
     else if (context->only_daemon && !quick)
-        r = error_set(&context->error, -EHOSTUNREACH, "hwprobed gave no readings");
+        r = error_set(&context->error, -EHOSTUNREACH, "no readings: %s",
+                      error_text(&context->error, -EHOSTUNREACH));
     else {
         processes |= flags & READ_AHEAD && backend_lists_processes(devices);
         unsigned needs = NEED_LOAD | (processes ? NEED_PROCESSES : 0) | (quick ? NEED_QUICK : 0);
@@ -187,16 +190,13 @@ int readings_for_terms(hwprobe *context, json_object *profile, unsigned needs,
 int hwprobe_read(hwprobe *probe, const hwprobe_record *profile, unsigned flags,
                  hwprobe_record **ret_readings)
 {
-    cleanup(doc_freep) json_object *record = json_object_new_object();
     json_object *readings = NULL;
 
     context_begin(probe);
     if (flags & ~(unsigned)(HWPROBE_READ_PROCESSES | HWPROBE_READ_QUICK))
-        return context_end(probe, error_set(&probe->error, -EINVAL, "unknown flags %#x", flags));
+        return error_set(&probe->error, -EINVAL, "unknown flags %#x; use HWPROBE_READ_*", flags);
 
-    int r = readings_take(probe, record_doc(profile), flags, &readings)
-                ?: doc_set(record, "readings", readings);
-    if (r == 0)
-        *ret_readings = doc_record(steal(record));
-    return context_end(probe, r);
+    int r = readings_take(probe, record_doc(profile), flags, &readings);
+    return r < 0 ? context_end(probe, r)
+                 : context_end_with_list(probe, "readings", readings, ret_readings);
 }

@@ -1,7 +1,9 @@
 #include "client/remote.h"
 
+#include <fcntl.h>
+
+#include "client/admin.h"
 #include "client/bus.h"
-#include "client/decode.h"
 
 static int keep_reply(sd_bus_message *message, void *userdata, sd_bus_error *error)
 {
@@ -50,33 +52,60 @@ static int await_readings(hwprobe *context, sd_bus_message *const *reply)
     return *reply ? 0 : r ?: -ETIME;
 }
 
-static int call_once(hwprobe *context, const struct bus_call *call, sd_bus_message **ret_reply)
+/* The bus answers for a daemon that is not installed, is masked, or fails to start. */
+static bool is_away(sd_bus_message *reply)
 {
-    cleanup(bus_message_freep) sd_bus_message *reply = NULL;
-    cleanup(bus_slot_freep) sd_bus_slot *slot = NULL;
-    uint64_t deadline = context_daemon_deadline(context);
-    const char *why = NULL;
+    int code = sd.bus_message_get_errno(reply);
 
-    int r = context->bus ? 0 : sd.bus_open_system(&context->bus);
-    if (r >= 0)
-        r = bus_send(context->bus, call, keep_reply, &reply, &slot);
-    if (r >= 0)
-        r = streq(call->method, "Read") ? await_readings(context, &reply)
-                                        : await_reply(context->bus, &reply, deadline);
-
-    if (r == -ETIMEDOUT)
-        context_note_silence(context);
-    if (reply && (r = -sd.bus_message_get_errno(reply)) < 0)
-        sd.bus_message_read(reply, "s", &why);
-    if (r == -ENOBUFS)
-        context_warn(context, "cannot reach hwprobed: " BUS_IS_FULL);
-    if (r < 0)
-        return error_set(&context->error, r, "cannot reach hwprobed: %s", why ?: strerror(-r));
-    *ret_reply = steal(reply);
-    return 0;
+    return streq(sd.bus_message_get_sender(reply), "org.freedesktop.DBus") && code != ENOBUFS &&
+           code != EACCES;
 }
 
-static int call_daemon(hwprobe *context, struct bus_call call, sd_bus_message **ret_reply)
+/* *reply is the caller's to release, also after a failure. */
+static int call_once(hwprobe *context, const struct bus_call *call, uint64_t deadline,
+                     sd_bus_message **reply)
+{
+    cleanup(bus_slot_freep) sd_bus_slot *slot = NULL;
+    const char *why = NULL;
+
+    bus_message_freep(reply);
+    int r = context->bus ? 0 : sd.bus_open_system(&context->bus);
+    if (r < 0)
+        return error_set(&context->error, r,
+                         "cannot reach hwprobed: cannot connect to the system bus: %s",
+                         strerror(-r));
+
+    r = bus_send(context->bus, call, keep_reply, reply, &slot)
+            ?: streq(call->method, "Read") ? await_readings(context, reply)
+                                           : await_reply(context->bus, reply, deadline);
+    if (r < 0)
+        return error_set(&context->error, r, "cannot reach hwprobed: %s",
+                         r == -ENOBUFS ? BUS_IS_FULL
+                         : r == -ETIMEDOUT || r == -ETIME
+                             ? "it, or the bus, does not answer in time"
+                             : strerror(-r));
+    if ((r = -sd.bus_message_get_errno(*reply)) == 0)
+        return 0;
+
+    sd.bus_message_read(*reply, "s", &why);
+    return error_set(&context->error, r,
+                     is_away(*reply) ? "cannot reach hwprobed: %s; see: systemctl status hwprobed"
+                                     : "%s",
+                     why ?: strerror(-r));
+}
+
+static int ask_once(hwprobe *context, const struct bus_call *call, sd_bus_message **reply)
+{
+    int r = call_once(context, call, context_daemon_deadline(context), reply);
+
+    if (r == -ETIMEDOUT && !*reply)
+        context_note_silence(context);
+    if (r == -ENOBUFS)
+        context_warn(context, "cannot reach hwprobed: " BUS_IS_FULL);
+    return r;
+}
+
+static int ask(hwprobe *context, struct bus_call call, sd_bus_message **reply)
 {
     bool was_connected = context->bus;
 
@@ -87,21 +116,20 @@ static int call_daemon(hwprobe *context, struct bus_call call, sd_bus_message **
         return error_set(&context->error, -ETIMEDOUT, "hwprobed, or the bus, does not answer");
 
     call.autostart = !context->never_start_daemon;
-    r = call_once(context, &call, ret_reply);
+    r = ask_once(context, &call, reply);
     if (r == 0)
         return 0;
 
     /* An old connection may have outlived the bus, or come through a fork. */
     bus_closep(&context->bus);
-    return was_connected && r != -ETIMEDOUT && r != -ETIME ? call_once(context, &call, ret_reply)
-                                                           : r;
+    return was_connected && r != -ETIMEDOUT && r != -ETIME ? ask_once(context, &call, reply) : r;
 }
 
-static int get_value(hwprobe *context, struct bus_call call, json_object **ret_value)
+int remote_get(hwprobe *context, struct bus_call call, json_object **ret_value)
 {
     cleanup(bus_message_freep) sd_bus_message *reply = NULL;
 
-    return call_daemon(context, call, &reply) ?: decode_value(reply, ret_value);
+    return ask(context, call, &reply) ?: decode_value(reply, ret_value);
 }
 
 int remote_get_profile(hwprobe *context, json_object **ret_profile)
@@ -109,34 +137,55 @@ int remote_get_profile(hwprobe *context, json_object **ret_profile)
     cleanup(bus_message_freep) sd_bus_message *reply = NULL;
     const char *json;
 
-    int r = call_daemon(context, (struct bus_call){ "Describe" }, &reply);
+    int r = ask(context, (struct bus_call){ "Describe" }, &reply);
     if (r < 0 || (r = sd.bus_message_read(reply, "s", &json)) < 0)
         return r;
     /* As it is: a newer daemon's keys and tags are not ours to drop. */
     return doc_parse(json, &context->error, ret_profile);
 }
 
-int remote_get_property(hwprobe *context, const char *name, json_object **ret_value)
+int admin_get_history(hwprobe *context, json_object **ret_list)
 {
-    return get_value(context, (struct bus_call){ .property = name }, ret_value);
+    context_begin(context);
+    return context_end(context, remote_get(context, (struct bus_call){ "ListHistory" }, ret_list));
 }
 
-int remote_get_sensors(hwprobe *context, json_object **ret_list)
+/* What changes something has no fallback and no second try, so it takes a new connection. */
+static int command(hwprobe *context, struct bus_call call, sd_bus_message **reply)
 {
-    return get_value(context, (struct bus_call){ "ListSensors" }, ret_list);
+    context_begin(context);
+    bus_closep(&context->bus);
+    call.autostart = true;
+
+    int r = libsystemd_load(&context->error) ?: call_once(context, &call, context->deadline, reply);
+    return !context->bus || (*reply && is_away(*reply)) ? -EHOSTUNREACH : r;
 }
 
-int remote_get_readings(hwprobe *context, json_object **ret_list)
+int admin_acknowledge(hwprobe *context, const char *id, const char *user)
 {
-    return get_value(context, (struct bus_call){ "Read" }, ret_list);
+    cleanup(bus_message_freep) sd_bus_message *reply = NULL;
+    uint32_t cleared = 0;
+
+    int r = command(context, (struct bus_call){ "AcknowledgeAs", .id = id, .user = user }, &reply)
+                ?: sd.bus_message_read(reply, "u", &cleared);
+    return r < 0 ? context_end(context, r) : (int)MIN(cleared, (uint32_t)INT32_MAX);
 }
 
-int remote_get_history(hwprobe *context, json_object **ret_list)
+int admin_inhibit(hwprobe *context)
 {
-    return get_value(context, (struct bus_call){ "ListHistory" }, ret_list);
+    cleanup(bus_message_freep) sd_bus_message *reply = NULL;
+    int fd = -1;
+
+    int r = command(context, (struct bus_call){ "Inhibit" }, &reply)
+                ?: sd.bus_message_read(reply, "h", &fd);
+    if (r >= 0 && (r = fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)) < 0)
+        r = negative_errno();
+    return r < 0 ? context_end(context, r) : r;
 }
 
-int remote_get_events(hwprobe *context, json_object **ret_list)
+int admin_rescan(hwprobe *context)
 {
-    return get_value(context, (struct bus_call){ "ListEvents" }, ret_list);
+    cleanup(bus_message_freep) sd_bus_message *reply = NULL;
+
+    return context_end(context, command(context, (struct bus_call){ "Rescan" }, &reply));
 }

@@ -1,6 +1,6 @@
 #include "client/subscription.h"
 
-#include "client/decode.h"
+#include "client/bus.h"
 #include "model/vocabulary.h"
 #include "util/text.h"
 

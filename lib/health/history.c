@@ -18,9 +18,8 @@ void history_clear(struct history *history)
 static json_object *parse_line(const char *line)
 {
     cleanup(doc_freep) json_object *fault = NULL;
-    struct error unused;
 
-    return doc_parse(line, &unused, &fault) == 0 && *doc_string(fault, "code") &&
+    return doc_parse(line, NULL, &fault) == 0 && *doc_string(fault, "code") &&
                    doc_int(fault, "cleared_usec")
                ? steal(fault)
                : NULL;
@@ -65,9 +64,7 @@ char *history_format(const struct history *history)
         return NULL;
     STRV_FOREACH (line, &history->ended)
         fprintf(out, "%s\n", line);
-
-    bool failed = ferror(out);
-    return fclose(out) != 0 || failed ? NULL : steal(text);
+    return text_stream_close(out, &text);
 }
 
 int history_parse(struct history *history, char *text)
@@ -145,9 +142,8 @@ int history_update(struct history *history, const struct health_state *state, co
 static int compare_starts(const void *a, const void *b)
 {
     json_object *one = *(json_object *const *)a, *other = *(json_object *const *)b;
-    int64_t since = doc_int(one, "since_usec"), other_since = doc_int(other, "since_usec");
 
-    return (since > other_since) - (since < other_since)
+    return COMPARE(doc_int(one, "since_usec"), doc_int(other, "since_usec"))
                ?: strcmp(doc_string(one, "code"), doc_string(other, "code"));
 }
 

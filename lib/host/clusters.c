@@ -90,7 +90,7 @@ static int compare_members(const void *a, const void *b)
 {
     const struct cluster_cpu *first = a, *second = b;
 
-    return (first->value > second->value) - (first->value < second->value);
+    return COMPARE(first->value, second->value);
 }
 
 static bool is_gap(const struct cluster_cpu *upper, int percent)
@@ -137,15 +137,10 @@ static int weigh_evidence(struct members *members, const char *arch, bool arm_co
     return 0;
 }
 
-static int descending(int64_t a, int64_t b)
-{
-    return (a < b) - (a > b);
-}
-
 static int compare_clusters(const void *a, const void *b)
 {
     const struct cluster *first = a, *second = b;
-    int by_strength = descending(first->strength, second->strength);
+    int by_strength = COMPARE(second->strength, first->strength);
 
     /* An Arm part number tells types apart but does not rank them. */
     if (first->arm_core == second->arm_core)
@@ -153,9 +148,9 @@ static int compare_clusters(const void *a, const void *b)
 
     enum arm_rank first_rank = arm_core_find(first->arm_core)->rank;
     enum arm_rank second_rank = arm_core_find(second->arm_core)->rank;
-    return descending(first->capacity, second->capacity)
-               ?: (first_rank && second_rank ? descending(first_rank, second_rank) : 0)
-               ?: descending(first->max_khz, second->max_khz) ?: by_strength;
+    return COMPARE(second->capacity, first->capacity)
+               ?: (first_rank && second_rank ? COMPARE(second_rank, first_rank) : 0)
+               ?: COMPARE(second->max_khz, first->max_khz) ?: by_strength;
 }
 
 static int group(const struct members *members, int gap, struct clusters *clusters)

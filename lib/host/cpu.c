@@ -102,6 +102,23 @@ static int read_siblings(struct root *root, int cpu, struct cpuset *ret_set)
     return root_read_cpu_mask(root, TEXT("%s/thread_siblings", folder), ret_set);
 }
 
+bool cpu_one_a_core(struct root *root, const struct cpuset *cpus, struct cpuset *firsts)
+{
+    struct cpuset seen = { 0 }, siblings;
+    bool is_sure = true;
+
+    CPUSET_FOREACH (cpu, cpus) {
+        if (cpuset_has(&seen, cpu))
+            continue;
+        cpuset_add(firsts, cpu);
+        if (read_siblings(root, cpu, &siblings) == 0)
+            cpuset_unite(&seen, &siblings);
+        else
+            is_sure = false;
+    }
+    return is_sure;
+}
+
 static int64_t read_topology(struct root *root, int cpu, const char *name, int64_t fallback)
 {
     int64_t value;
@@ -112,8 +129,7 @@ static int64_t read_topology(struct root *root, int cpu, const char *name, int64
 
 static int compare_ids(const void *a, const void *b)
 {
-    return (*(const int64_t *)a > *(const int64_t *)b) -
-           (*(const int64_t *)a < *(const int64_t *)b);
+    return COMPARE(*(const int64_t *)a, *(const int64_t *)b);
 }
 
 static int64_t count_distinct(int64_t *ids, size_t count)

@@ -18,16 +18,13 @@ static const char *const marks[] = {
     "/etc/machine-id",
 };
 
-/* Of a file's first line, by FNV-1a. NULL if it has none. */
+/* Of a file's first line. NULL if it has none. */
 static const char *read_hash(struct root *root, const char *path, char buffer[TEXT_SIZE])
 {
-    uint64_t hash = 0xcbf29ce484222325;
 
     if (root_read_line(root, path, buffer, TEXT_SIZE) < 0)
         return NULL;
-    for (const char *at = buffer; *at; at++)
-        hash = (hash ^ (unsigned char)*at) * 0x100000001b3;
-    return text_format(buffer, TEXT_SIZE, "%016" PRIx64, hash);
+    return text_format(buffer, TEXT_SIZE, "%016" PRIx64, text_hash(buffer));
 }
 
 static json_object *read_marks(struct root *root)
@@ -97,10 +94,8 @@ bool identity_is_other_boot(json_object *one, json_object *other)
 int identity_carry_over(json_object *now, json_object *before)
 {
     cleanup(strv_clear) struct strv all = { 0 };
-    int r = 0;
+    int r = doc_strings(doc_get(now, "addresses"), &all);
 
-    DOC_FOREACH (address, doc_get(now, "addresses"))
-        keep_error(&r, strv_add(&all, json_object_get_string(address)));
     DOC_FOREACH (address, doc_get(before, "addresses"))
         if (all.count < MOST_ADDRESSES && !strv_contains(&all, json_object_get_string(address)))
             keep_error(&r, strv_add(&all, json_object_get_string(address)));

@@ -1,16 +1,7 @@
 /* What /proc shows the caller of one process. `root` may be NULL, and then shows nothing. */
 #pragma once
 
-#include "util/root.h"
-
-struct process_stat {
-    char state; /* as ps(1) has it */
-    int64_t parent, ram_bytes, cpu_usec;
-    int64_t start_usec; /* on CLOCK_BOOTTIME */
-};
-
-/* False if it has gone, or is hidden. */
-bool process_read_stat(struct root *root, int64_t pid, struct process_stat *ret_stat);
+#include "util/process_stat.h"
 
 /* Whether it is `ancestor`, or was started by that through any number of others. */
 bool process_descends_from(struct root *root, int64_t pid, int64_t ancestor);

@@ -90,11 +90,3 @@ int kmsg_next_line(struct kmsg_stream *stream, const char **ret_line)
         }
     }
 }
-
-void kmsg_restart(struct kmsg_stream *stream, int fd)
-{
-    closep(&stream->fd);
-    stream->fd = fd;
-    stream->start = stream->end = 0;
-    stream->skipping = stream->has_begun = stream->lacks_start = false;
-}

@@ -56,10 +56,7 @@ struct kmsg_stream {
  */
 int kmsg_next_line(struct kmsg_stream *stream, const char **ret_line);
 
-/* Closes what it had, and takes `fd`, which may be -1. */
-void kmsg_restart(struct kmsg_stream *stream, int fd);
-
 static inline void kmsg_clear(struct kmsg_stream *stream)
 {
-    kmsg_restart(stream, -1);
+    closep(&stream->fd);
 }

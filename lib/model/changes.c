@@ -6,15 +6,7 @@
 #include "util/number.h"
 #include "util/text.h"
 
-struct change {
-    const char *type;
-    const char *subject;
-    const char *old;
-    const char *new;
-    const char *message;
-};
-
-static int add(json_object *events, struct change change)
+int changes_add(json_object *events, struct change change)
 {
     json_object *event = json_object_new_object();
     int r = 0;
@@ -66,7 +58,7 @@ static int add_device_change(json_object *events, json_object *before, json_obje
                     accelerator_is_usable(after) ? "usable" : "not usable", reason);
     }
     change.message = text_trim(message);
-    return add(events, change);
+    return changes_add(events, change);
 }
 
 static int add_device_changes(json_object *events, json_object *before, json_object *after)
@@ -90,11 +82,11 @@ static int add_cpu_change(json_object *events, json_object *before, json_object 
 
     FOREACH (key, keys)
         if (differs(before, after, *key))
-            return add(events,
-                       (struct change){ "cpu_changed", "cpu", old, new,
-                                        streq(old, new)
-                                            ? TEXT("The CPUs changed: %s.", *key)
-                                            : TEXT("Online CPUs went from %s to %s.", old, new) });
+            return changes_add(
+                events, (struct change){ "cpu_changed", "cpu", old, new,
+                                         streq(old, new)
+                                             ? TEXT("The CPUs changed: %s.", *key)
+                                             : TEXT("Online CPUs went from %s to %s.", old, new) });
     return 0;
 }
 
@@ -104,7 +96,8 @@ static int add_memory_change(json_object *events, json_object *before, json_obje
 
     if (old == new && !differs(before, after, "numa_nodes"))
         return 0;
-    return add(events, (struct change){ "memory_changed", "memory", TEXT("%" PRId64, old),
+    return changes_add(events,
+                       (struct change){ "memory_changed", "memory", TEXT("%" PRId64, old),
                                         TEXT("%" PRId64, new),
                                         TEXT("Memory is now %s; NUMA nodes: %" PRId64 ".",
                                              FORMAT_SIZE(new), doc_int(after, "numa_nodes")) });
@@ -115,7 +108,8 @@ static int add_name_change(json_object *events, const char *type, const char *su
 {
     if (streq(old, new))
         return 0;
-    return add(events, (struct change){ type, subject, old, new,
+    return changes_add(events,
+                       (struct change){ type, subject, old, new,
                                         TEXT("The %s went from %s to %s.", what, old, new) });
 }
 

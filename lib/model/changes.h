@@ -9,3 +9,9 @@
  */
 int changes_between(json_object *before, json_object *after, const char *sensor,
                     json_object **ret_events);
+
+struct change {
+    const char *type, *subject, *old, *new, *message;
+};
+
+int changes_add(json_object *events, struct change change);

@@ -15,8 +15,7 @@ static int count_matches(const struct terms *selector, const struct condition_sc
 static int evaluate_choices(const struct term *term, const struct condition_scope *scope,
                             struct error *why)
 {
-    CHOICE_FOREACH(choice, term)
-    {
+    CHOICE_FOREACH (choice, term) {
         struct error nearest = { "" };
         int r = choice->word ? strv_contains(scope->tags, choice->word)
                              : count_matches(&choice->selector, scope, &nearest);
@@ -68,8 +67,7 @@ static int evaluate(const struct terms *terms, const struct condition_scope *sco
                 ?: condition_gpu_judge(terms, scope->profile, scope->tags, &about_gpu, &failed_gpu);
     if (r < 0)
         return r;
-    TERMS_FOREACH(term, terms)
-    {
+    TERMS_FOREACH (term, terms) {
         struct error own = { "" };
         const char *detail = term == failed_gpu ? about_gpu.message : own.message;
 
@@ -95,9 +93,9 @@ static int evaluate_text(const char *text, const struct condition_scope *scope, 
                 ?: evaluate(&terms, scope, why, &failed);
     if (r != 0 || !failed)
         return r;
-    CHOICE_FOREACH(choice, failed)
-    if (choice->word && !choice->negated)
-        keep_error(&r, strv_add(wanted, choice->word));
+    CHOICE_FOREACH (choice, failed)
+        if (choice->word && !choice->negated)
+            keep_error(&r, strv_add(wanted, choice->word));
     return r;
 }
 
@@ -148,10 +146,7 @@ int condition_check_with_readings(const char *text, json_object *profile, json_o
     cleanup(strv_clear) struct strv tags = { 0 }, known = { 0 }, wanted = { 0 };
     struct condition_scope scope = { profile, &tags, &known, readings };
 
-    int r = tags_known(profile, &known);
-    DOC_FOREACH (tag, doc_get(profile, "tags"))
-        keep_error(&r, strv_add(&tags, json_object_get_string(tag)));
-    r = r ?: evaluate_text(text, &scope, why, &wanted) ?: explain_own_tags(profile, &tags, &wanted, why);
+    int r = tags_known(profile, &known) ?: doc_strings(doc_get(profile, "tags"), &tags) ?: evaluate_text(text, &scope, why, &wanted) ?: explain_own_tags(profile, &tags, &wanted, why);
     if (r == 0 && doc_get(profile, "npu_hint") && strstr(why->message, "npu"))
         error_format(why, "%s. %s", why->message, doc_string(profile, "npu_hint"));
     return r;
@@ -169,10 +164,10 @@ static unsigned own_needs(const char *text, struct strv *named)
     struct error unused;
 
     int r = terms_parse(text, OF_MACHINE, NULL, &unused, &terms);
-    TERMS_FOREACH(term, &terms)
-    CHOICE_FOREACH(choice, term)
-    if (choice->word && !strv_contains(named, choice->word))
-        keep_error(&r, strv_add(named, choice->word));
+    TERMS_FOREACH (term, &terms)
+        CHOICE_FOREACH (choice, term)
+            if (choice->word && !strv_contains(named, choice->word))
+                keep_error(&r, strv_add(named, choice->word));
     return r == -ENOMEM ? ~0U : terms.needs;
 }
 

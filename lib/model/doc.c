@@ -49,12 +49,17 @@ json_object *doc_at(json_object *array, size_t index)
     return index < doc_length(array) ? json_object_array_get_idx(array, index) : NULL;
 }
 
-bool doc_lists(json_object *doc, const char *key, const char *value)
+bool doc_has(json_object *array, const char *value)
 {
-    DOC_FOREACH (item, doc_get(doc, key))
+    DOC_FOREACH (item, array)
         if (streq(json_object_get_string(item), value))
             return true;
     return false;
+}
+
+bool doc_lists(json_object *doc, const char *key, const char *value)
+{
+    return doc_has(doc_get(doc, key), value);
 }
 
 json_object *doc_find(json_object *array, const char *key, const char *value)
@@ -245,10 +250,9 @@ json_object *doc_load(const char *path)
 {
     cleanup(freep) char *text = NULL;
     json_object *doc = NULL;
-    struct error unused;
 
-    if (file_read_text(path, LIMIT_FILE, &unused, &text) == 0)
-        doc_parse(text, &unused, &doc);
+    if (file_read_text(path, LIMIT_FILE, NULL, &text) == 0)
+        doc_parse(text, NULL, &doc);
     return doc;
 }
 
@@ -324,7 +328,5 @@ char *doc_format_pretty(json_object *doc)
         return NULL;
     print_pretty(out, doc, 0);
     fputc('\n', out);
-
-    bool failed = ferror(out);
-    return fclose(out) != 0 || failed ? NULL : steal(text);
+    return text_stream_close(out, &text);
 }

@@ -47,7 +47,8 @@ json_object *doc_at(json_object *array, size_t index);
         for (json_object *item##_array = (array), *(item);                                         \
              ((item) = doc_at(item##_array, item##_index)); item##_index++)
 
-/* Whether the array under `key` holds this string. */
+/* Whether the array, or the one under `key`, holds this string. */
+bool doc_has(json_object *array, const char *value);
 bool doc_lists(json_object *doc, const char *key, const char *value);
 
 /* The first object in `array` whose `key` is `value`, or NULL. */
@@ -85,7 +86,7 @@ json_object *doc_append_record(json_object *doc, const char *key);
 int doc_set_known_string(json_object *doc, const char *key, const char *value);
 int doc_set_known_int(json_object *doc, const char *key, int64_t value);
 
-/* One JSON value and nothing after it. The error gives the line and column. */
+/* One JSON value and nothing after it. `error` gives the line and column, unless NULL. */
 int doc_parse(const char *text, struct error *error, json_object **ret_doc);
 
 /* A cache that we wrote ourselves, or NULL if it is missing or broken. */

@@ -107,7 +107,5 @@ char *env_format_variables(const struct strv *assignments)
         assign(out, TEXT("%.*s", length, assignment),
                assignment + length + (assignment[length] != 0));
     }
-
-    bool failed = ferror(out);
-    return fclose(out) != 0 || failed ? NULL : steal(text);
+    return text_stream_close(out, &text);
 }

@@ -1,5 +1,6 @@
 #include "model/health.h"
 
+#include "model/changes.h"
 #include "model/config_devices.h"
 #include "util/text.h"
 
@@ -44,10 +45,9 @@ int health_settle(json_object *record)
 static int compare_findings(const void *a, const void *b)
 {
     json_object *one = *(json_object *const *)a, *other = *(json_object *const *)b;
-    int64_t since = doc_int(one, "since_usec"), other_since = doc_int(other, "since_usec");
 
     return health_of_finding(other) - health_of_finding(one)
-               ?: (since > other_since) - (since < other_since)
+               ?: COMPARE(doc_int(one, "since_usec"), doc_int(other, "since_usec"))
                ?: strcmp(doc_string(one, "subject"), doc_string(other, "subject"))
                ?: strcmp(doc_string(one, "code"), doc_string(other, "code"));
 }
@@ -76,19 +76,6 @@ json_object *health_list_findings(json_object *profile)
     return steal(list);
 }
 
-static int add_event(json_object *events, const char *type, const char *subject, const char *old,
-                     const char *new, const char *message)
-{
-    json_object *event = json_object_new_object();
-    int r = doc_set_string(event, "type", type);
-
-    keep_error(&r, doc_set_string(event, "subject", subject));
-    keep_error(&r, doc_set_string(event, "message", message));
-    keep_error(&r, doc_set_string(event, "old", old));
-    keep_error(&r, doc_set_string(event, "new", new));
-    return keep_error(&r, doc_append(events, event));
-}
-
 bool health_lists(json_object *findings, json_object *wanted)
 {
     DOC_FOREACH (finding, findings)
@@ -100,8 +87,9 @@ bool health_lists(json_object *findings, json_object *wanted)
 
 static int add_fault(json_object *events, json_object *finding)
 {
-    int r = add_event(events, "fault", doc_string(finding, "subject"), "",
-                      doc_string(finding, "code"), doc_string(finding, "message"));
+    int r = changes_add(events, (struct change){ "fault", doc_string(finding, "subject"), "",
+                                                 doc_string(finding, "code"),
+                                                 doc_string(finding, "message") });
     json_object *event = doc_at(events, doc_length(events) - 1);
 
     return r ?: doc_set_string(event, "severity", doc_string(finding, "severity"))
@@ -114,9 +102,12 @@ int health_add_cleared(json_object *events, json_object *old, json_object *new)
 
     DOC_FOREACH (finding, old)
         if (!health_lists(new, finding))
-            keep_error(&r, add_event(events, "fault_cleared", doc_string(finding, "subject"),
-                                     doc_string(finding, "code"), "",
-                                     TEXT("Cleared: %s", doc_string(finding, "message"))));
+            r = r
+                    ?: changes_add(
+                           events,
+                           (struct change){ "fault_cleared", doc_string(finding, "subject"),
+                                            doc_string(finding, "code"), "",
+                                            TEXT("Cleared: %s", doc_string(finding, "message")) });
     return r;
 }
 
@@ -140,23 +131,25 @@ static int add_change(json_object *events, const char *subject, json_object *bef
 
     if (MAX(old, HEALTH_OK) == MAX(new, HEALTH_OK))
         return 0;
-    return add_event(events, "health_changed", subject, doc_string(before, "health"),
-                     doc_string(after, "health"), TEXT("Its health is now %s.", health_name(new)));
+    return changes_add(events,
+                       (struct change){ "health_changed", subject, doc_string(before, "health"),
+                                        doc_string(after, "health"),
+                                        TEXT("Its health is now %s.", health_name(new)) });
+}
+
+static int add_changes_of(json_object *events, json_object *before, json_object *after)
+{
+    int r = 0;
+
+    DOC_FOREACH (record, after)
+        keep_error(&r,
+                   add_change(events, record_id(record), records_match(before, record), record));
+    return r;
 }
 
 int health_add_changes(json_object *events, json_object *before, json_object *after)
 {
-    int r = add_faults(events, before, after);
-
-    DOC_FOREACH (device, profile_devices(after)) {
-        const char *id = record_id(device);
-
-        keep_error(&r, add_change(events, id, doc_find(profile_devices(before), "id", id), device));
-    }
-    DOC_FOREACH (nic, profile_nics(after))
-        keep_error(
-            &r, add_change(events, record_id(nic), records_match(profile_nics(before), nic), nic));
-    return keep_error(&r, add_change(events, HEALTH_MACHINE, before, after));
+    return add_faults(events, before, after) ?: add_changes_of(events, profile_devices(before), profile_devices(after)) ?: add_changes_of(events, profile_nics(before), profile_nics(after)) ?: add_change(events, HEALTH_MACHINE, before, after);
 }
 
 bool finding_is_about(json_object *finding, const char *id)

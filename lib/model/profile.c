@@ -3,6 +3,7 @@
 #include "model/classify.h"
 #include "model/profile_foreign.h"
 #include "model/tags.h"
+#include "model/tags_built_in.h"
 #include "model/thermal.h"
 #include "model/vocabulary.h"
 #include "util/file.h"
@@ -340,4 +341,20 @@ json_object *profile_find_device(json_object *profile, const char *id)
             low = middle + 1;
     }
     return NULL;
+}
+
+int profile_derive_changed(json_object *changed, json_object *original)
+{
+    cleanup(doc_freep) json_object *ours = doc_copy(original);
+    cleanup(strv_clear) struct strv tags = { 0 }, known = { 0 };
+
+    int r = ours ? tags_derive(ours) ?: tags_known(ours, &known) : -ENOMEM;
+    if (r < 0 || (r = profile_derive(changed) ?: doc_strings(doc_get(changed, "tags"), &tags)) < 0)
+        return r;
+
+    DOC_FOREACH (tag, doc_get(original, "tags"))
+        if (!strv_contains(&known, json_object_get_string(tag)))
+            keep_error(&r, strv_add(&tags, json_object_get_string(tag)));
+    strv_sort_unique(&tags);
+    return r ?: doc_set(changed, "tags", doc_new_strings(&tags));
 }

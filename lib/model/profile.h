@@ -12,6 +12,8 @@ int profile_complete(json_object *facts, struct error *error, json_object **ret_
 
 /* Derives class and tags again in a complete profile, and leaves every other key, known or not. */
 int profile_derive(json_object *profile);
+/* The same in a changed copy of `original`. Tags that only a newer daemon can derive stay. */
+int profile_derive_changed(json_object *changed, json_object *original);
 
 /* profile_complete() from JSON text. */
 int profile_parse(const char *text, struct error *error, json_object **ret_profile);

@@ -10,8 +10,7 @@
 // NOLINTNEXTLINE(misc-no-recursion): selectors do not nest
 void terms_clear(struct terms *terms)
 {
-    TERMS_FOREACH(term, terms)
-    {
+    TERMS_FOREACH (term, terms) {
         for (size_t i = 0; i < term->count; i++)
             terms_clear(&term->choices[i].selector);
         terms_clear(&term->counted);
@@ -26,14 +25,6 @@ void terms_clear(struct terms *terms)
 struct value term_read(const struct term *term, const struct subject *subject)
 {
     return term->field.read(&term->field, subject);
-}
-
-static bool lists(json_object *list, const char *text)
-{
-    DOC_FOREACH (item, list)
-        if (streq(json_object_get_string(item), text))
-            return true;
-    return false;
 }
 
 static int compare(const struct term *term, const struct value *actual, const struct value *wanted)
@@ -55,7 +46,7 @@ static int compare(const struct term *term, const struct value *actual, const st
 static bool matches(const struct term *term, const struct value *actual, const struct value *wanted)
 {
     if (term->field.type == FIELD_MEMBER)
-        return lists(actual->list, wanted->text);
+        return doc_has(actual->list, wanted->text);
     if (strchr(term->sign, '~'))
         return strcasestr(actual->text, wanted->text);
     if (wanted->text && text_has_word("id bus_id pci_id uuid", term->field.key))
@@ -78,8 +69,8 @@ double term_distance(const struct term *term, const struct value *actual)
 
     if (!actual->known)
         return 2;
-    CHOICE_FOREACH(choice, term)
-    matched = matched || matches(term, actual, &choice->wanted);
+    CHOICE_FOREACH (choice, term)
+        matched = matched || matches(term, actual, &choice->wanted);
     if (matched != (term->sign[0] == '!'))
         return 0;
 

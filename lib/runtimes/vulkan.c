@@ -7,9 +7,8 @@
 bool vulkan_parse_manifest(const char *text, char ret_library[TEXT_SIZE])
 {
     cleanup(doc_freep) json_object *manifest = NULL;
-    struct error unused;
 
-    if (doc_parse(startswith(text, "\xef\xbb\xbf") ?: text, &unused, &manifest) < 0)
+    if (doc_parse(startswith(text, "\xef\xbb\xbf") ?: text, NULL, &manifest) < 0)
         return false;
 
     json_object *driver = doc_get(manifest, "ICD");

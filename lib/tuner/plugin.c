@@ -125,9 +125,8 @@ static unsigned allowed_by(const char *variable_name, const char *const *names)
         return 0;
     for (list += excludes; *list; list += *list == ',') {
         int length = (int)strcspn(list, ","), index;
-        struct error unused;
 
-        if (value_name(variable_name, TEXT("%.*s", length, list), names, &unused, &index) == 0)
+        if (value_name(variable_name, TEXT("%.*s", length, list), names, NULL, &index) == 0)
             named |= 1U << index;
         list += length;
     }

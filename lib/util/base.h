@@ -43,6 +43,9 @@ enum {
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #endif
 
+/* -1, 0 or 1, for sorting in rising order. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* musl lacks it. */
 #ifndef TEMP_FAILURE_RETRY
 #define TEMP_FAILURE_RETRY(call)                                                                   \

@@ -10,6 +10,7 @@
 
 #include "util/file.h"
 #include "util/number.h"
+#include "util/process_stat.h"
 #include "util/text.h"
 
 /* A process stuck in a driver outlives SIGKILL, and we must not be stuck with it. */
@@ -63,12 +64,6 @@ int child_spawn(const char *const *argv, const char *const *env, const int strea
     posix_spawn_file_actions_destroy(&files);
     posix_spawnattr_destroy(&attributes);
     return -r;
-}
-
-static int spawn(const struct child_request *request, int output, pid_t *ret_pid)
-{
-    return child_spawn(request->argv, request->env,
-                       (int[]){ -1, output, request->with_stderr ? output : -1 }, ret_pid);
 }
 
 /* Leaves it unreaped, so that its process group id cannot be reused before we kill the group. */
@@ -151,45 +146,21 @@ static int collect(pid_t pid, int fd, const struct child_request *request,
     return has_ended(pid) ? 0 : -ETIMEDOUT;
 }
 
-struct lineage {
-    int64_t parent, session, start_time;
-};
-
-/* All zero if the process is gone. */
-static struct lineage read_lineage(const char *pid)
-{
-    enum { STATE = 3, PARENT = 4, SESSION = 6, START_TIME = 22 }; /* fields, as in proc(5) */
-    cleanup(closep) int fd = open(TEXT("/proc/%s/stat", pid), O_RDONLY | O_CLOEXEC);
-    cleanup(freep) char *text = NULL;
-    int64_t fields[START_TIME + 1] = { 0 };
-
-    if (fd < 0 || file_read_fd(fd, LIMIT_FILE, &text, NULL) < 0 || !strchr(text, ')'))
-        return (struct lineage){ 0 };
-
-    char *cursor = strrchr(text, ')') + 1;
-    for (int i = STATE; i <= START_TIME; i++)
-        parse_int(text_next_word(&cursor) ?: "", &fields[i]);
-    return (struct lineage){ fields[PARENT], fields[SESSION], fields[START_TIME] };
-}
-
 /*
  * Kills and reaps the orphans that have come to us, and returns whether there were any. A shell
  * can hand us children of its own through exec, but those are older or in our session.
  */
-static bool end_orphans(int64_t since)
+static bool end_orphans(struct root *live, int64_t since)
 {
     cleanup(strv_clear) struct strv names = { 0 };
+    struct process_stat stat;
     bool found = false;
     int64_t pid;
 
     file_list("/proc", "", &names);
     STRV_FOREACH (name, &names) {
-        if (parse_int(name, &pid) < 0)
-            continue;
-
-        struct lineage lineage = read_lineage(name);
-        if (lineage.parent != getpid() || lineage.session == getsid(0) ||
-            lineage.start_time < since)
+        if (parse_int(name, &pid) < 0 || !process_read_stat(live, pid, &stat) ||
+            stat.parent != getpid() || stat.session == getsid(0) || stat.start_usec < since)
             continue;
         kill((pid_t)pid, SIGKILL);
         waitpid((pid_t)pid, NULL, WNOHANG);
@@ -199,12 +170,12 @@ static bool end_orphans(int64_t since)
 }
 
 /* Each orphan that dies leaves its own children to us, so this takes several rounds. */
-static void kill_descendants(int64_t since)
+static void kill_descendants(struct root *live, int64_t since)
 {
     uint64_t deadline = now_usec(CLOCK_MONOTONIC) + 2 * REAP_USEC;
     siginfo_t info;
 
-    while (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && end_orphans(since) &&
+    while (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) == 0 && end_orphans(live, since) &&
            now_usec(CLOCK_MONOTONIC) < deadline)
         usleep(1000);
 }
@@ -228,6 +199,8 @@ static int finish(pid_t pid, uint64_t grace_usec)
 
 int child_run(const struct child_request *request, struct child_result *result)
 {
+    cleanup(root_freep) struct root *live = NULL;
+    struct process_stat stat = { 0 };
     int ends[2];
     pid_t pid = 0;
 
@@ -236,18 +209,20 @@ int child_run(const struct child_request *request, struct child_result *result)
         return negative_errno();
 
     cleanup(closep) int reader = ends[0];
-    int r = spawn(request, ends[1], &pid);
+    int r = child_spawn(request->argv, request->env,
+                        (int[]){ -1, ends[1], request->with_stderr ? ends[1] : -1 }, &pid);
     close(ends[1]);
     if (r < 0)
         return r;
 
     running_wants_grace = request->grace_usec > 0;
     running_group = pid;
-    int64_t start_time = sweeping ? read_lineage(TEXT("%d", (int)pid)).start_time : 0;
+    if (sweeping && root_open(NULL, NULL, &live) == 0)
+        process_read_stat(live, pid, &stat);
     r = collect(pid, reader, request, result);
     result->status = finish(pid, request->grace_usec);
-    if (start_time)
-        kill_descendants(start_time);
+    if (stat.start_usec)
+        kill_descendants(live, stat.start_usec);
     running_group = 0;
     if (fatal_signal) {
         tidy_up();

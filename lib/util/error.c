@@ -6,6 +6,8 @@ void error_format(struct error *error, const char *format, ...)
 {
     va_list arguments;
 
+    if (!error)
+        return;
     va_start(arguments, format);
     text_format_safely(error->message, sizeof error->message, format, arguments);
     va_end(arguments);

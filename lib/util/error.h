@@ -7,7 +7,7 @@ struct error {
     char message[1024];
 };
 
-/* The arguments may include error->message, to put context in front of it. */
+/* The arguments may include error->message, to put context in front. NULL drops the words. */
 void error_format(struct error *error, const char *format, ...) printf_like(2, 3);
 
 /* Words the error and evaluates to `code`. */

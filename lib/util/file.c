@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <fts.h>
 #include <limits.h>
 #include <stdio.h>
@@ -41,18 +42,22 @@ int file_read_fd(int fd, size_t limit, char **ret_data, size_t *ret_size)
     return 0;
 }
 
+int file_read(const char *path, size_t limit, char **ret_data, size_t *ret_size)
+{
+    /* A FIFO that nobody writes to must not block the open; one from <(command) must be read. */
+    cleanup(closep) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+
+    if (fd < 0 || fcntl(fd, F_SETFL, 0) < 0)
+        return negative_errno();
+    return file_read_fd(fd, limit, ret_data, ret_size);
+}
+
 int file_read_text(const char *path, size_t limit, struct error *error, char **ret_text)
 {
     cleanup(freep) char *data = NULL;
     size_t size = 0;
 
-    /* A FIFO that nobody writes to must not block the open; one from <(command) must be read. */
-    cleanup(closep) int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
-    int r = fd < 0 || fcntl(fd, F_SETFL, 0) < 0 ? negative_errno() : 0;
-    if (r == 0)
-        r = file_read_fd(fd, limit, &data, &size);
-    if (r == 0)
-        r = text_decode(data, size, ret_text);
+    int r = file_read(path, limit, &data, &size) ?: text_decode(data, size, ret_text);
 
     if (r == -EFBIG)
         return error_set(error, r, "%s: larger than the limit of %zu MiB", path, limit >> 20);
@@ -92,6 +97,17 @@ int file_replace(const char *path, const char *text)
     if (r < 0)
         unlink(temporary);
     return r;
+}
+
+void file_remove_leftovers(const char *folder, const char *name)
+{
+    cleanup(strv_clear) struct strv names = { 0 };
+    char path[PATH_MAX];
+
+    file_list(folder, ".", &names);
+    STRV_FOREACH (found, &names)
+        if (fnmatch(TEXT(".%s.tmp??????", name), found, 0) == 0)
+            unlink(TEXT_FORMAT(path, "%s/%s", folder, found));
 }
 
 int file_make_folders(const char *path)

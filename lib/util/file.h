@@ -6,8 +6,9 @@
 
 /* Reads to the end, adding a NUL. -EFBIG past `limit` bytes. `ret_size` may be NULL. */
 int file_read_fd(int fd, size_t limit, char **ret_data, size_t *ret_size);
+int file_read(const char *path, size_t limit, char **ret_data, size_t *ret_size);
 
-/* Reads a file that a person may have saved (see text_decode). The error names the path. */
+/* Reads a file that a person may have saved (see text_decode). `error` names it, unless NULL. */
 int file_read_text(const char *path, size_t limit, struct error *error, char **ret_text);
 
 int file_write_fd(int fd, const void *data, size_t size);
@@ -17,6 +18,8 @@ int file_write_fd(int fd, const void *data, size_t size);
  * temporary file is `.NAME.tmpXXXXXX` beside it. On failure the old file stays.
  */
 int file_replace(const char *path, const char *text);
+/* Removes the temporary files that a killed writer has left. `name` may have wildcards. */
+void file_remove_leftovers(const char *folder, const char *name);
 
 /* Makes the folder and any missing parents, mode 0755. */
 int file_make_folders(const char *path);

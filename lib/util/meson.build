@@ -7,6 +7,7 @@ util_sources = files(
   'libexec.c',
   'number.c',
   'pci_address.c',
+  'process_stat.c',
   'root.c',
   'strv.c',
   'text.c',

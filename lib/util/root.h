@@ -14,7 +14,8 @@
 
 struct root;
 
-/* `folder` NULL or "/" is the live machine. Refuses a folder that is no machine tree. */
+/* `folder` NULL or "/" is the live machine. Refuses a folder that is no snapshot. `error` may be
+ * NULL. */
 int root_open(const char *folder, struct error *error, struct root **ret_root);
 void root_free(struct root *root);
 

@@ -194,3 +194,10 @@ uint64_t text_hash(const char *text)
         hash = (hash ^ (unsigned char)*text) * 0x100000001b3;
     return hash;
 }
+
+char *text_stream_close(FILE *stream, char **text)
+{
+    bool failed = ferror(stream);
+
+    return fclose(stream) != 0 || failed ? NULL : steal(*text);
+}

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "util/unicode.h"
@@ -61,3 +62,6 @@ size_t text_distance(const char *a, const char *b);
 
 /* Whether one could be a slip for the other: at most one in three characters. */
 bool text_is_close(const char *a, const char *b);
+
+/* Closes a stream from open_memstream(), and takes its *text. NULL if memory ran out. */
+char *text_stream_close(FILE *stream, char **text);

@@ -8,7 +8,7 @@ bool advice_can_use(const struct offer *offer)
     struct offer by_any_api = { offer->device, .on_machine = offer->device,
                                 .reading = offer->reading };
 
-    return offer_can_serve(&by_any_api, &(struct error){ 0 });
+    return offer_can_serve(&by_any_api, NULL);
 }
 
 bool advice_covers(const struct advising *advising, const struct offer *offer)

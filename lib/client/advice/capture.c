@@ -41,9 +41,8 @@ int advice_read_machine(struct root *root, const char *folder, json_object *prof
     cleanup(root_freep) struct root *own = NULL;
     struct process_limits confined = { 0 };
     struct trial trial = { 0 };
-    struct error unused;
 
-    int r = root_open(folder, &unused, &own);
+    int r = root_open(folder, NULL, &own);
     if (r < 0)
         return r;
 

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "client/advice/advising.h"
+#include "host/cpu.h"
 #include "host/cpuinfo.h"
 
 #define CPU_FILE(cpu, name) TEXT("/sys/devices/system/cpu/cpu%d/" name, cpu)
@@ -59,20 +60,10 @@ static void prefer_fast(json_object *profile, struct selection *selection)
 /* False if sysfs does not say which CPUs share a core. */
 static bool prefer_one_a_core(struct root *root, struct selection *selection)
 {
-    struct cpuset firsts = { 0 }, seen = { 0 }, siblings;
+    struct cpuset firsts = { 0 };
 
-    CPUSET_FOREACH (cpu, &selection->cpus) {
-        const char *file = CPU_FILE(cpu, "topology/thread_siblings");
-
-        if (cpuset_has(&seen, cpu))
-            continue;
-        if (!root || (root_read_cpu_list(root, TEXT("%s_list", file), &siblings) < 0 &&
-                      root_read_cpu_mask(root, file, &siblings) < 0))
-            return false;
-        cpuset_add(&firsts, cpu);
-        cpuset_unite(&seen, &siblings);
-    }
-    return prefer(selection, &firsts, "one a core");
+    return root && cpu_one_a_core(root, &selection->cpus, &firsts) &&
+           prefer(selection, &firsts, "one a core");
 }
 
 static bool share_a_core(const struct cpuinfo_cpu *a, const struct cpuinfo_cpu *b)

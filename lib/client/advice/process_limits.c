@@ -13,21 +13,20 @@ struct cgroup_place {
     size_t top;
 };
 
-static void keep_cpus(struct process_limits *process_limits, const struct cpuset *cpus)
+static void keep_cpus(struct process_limits *limits, const struct cpuset *cpus)
 {
-    struct cpuset both = process_limits->cpus;
+    struct cpuset both = limits->cpus;
 
     cpuset_intersect(&both, cpus);
     if (cpuset_count(&both))
-        process_limits->cpus = both;
-    else if (!cpuset_count(&process_limits->cpus))
-        process_limits->cpus = *cpus;
+        limits->cpus = both;
+    else if (!cpuset_count(&limits->cpus))
+        limits->cpus = *cpus;
 }
 
 /* Adds a thread's CPUs and nodes. Returns how many threads its process has; 0 if it does not say.
  */
-static int64_t read_status(struct root *root, const char *path,
-                           struct process_limits *process_limits)
+static int64_t read_status(struct root *root, const char *path, struct process_limits *limits)
 {
     cleanup(freep) char *status = NULL;
     struct cpuset set;
@@ -42,41 +41,41 @@ static int64_t read_status(struct root *root, const char *path,
         if (streq(key, "Threads"))
             parse_int(value, &threads);
         else if (streq(key, "Cpus_allowed_list") && cpuset_parse_list(value, &set) == 0)
-            cpuset_unite(&process_limits->cpus, &set);
+            cpuset_unite(&limits->cpus, &set);
         else if (streq(key, "Mems_allowed_list") && cpuset_parse_list(value, &set) == 0)
-            cpuset_unite(&process_limits->memory_nodes, &set);
+            cpuset_unite(&limits->memory_nodes, &set);
     }
     return threads;
 }
 
-static void ask_affinity(pid_t thread, struct process_limits *process_limits)
+static void ask_affinity(pid_t thread, struct process_limits *limits)
 {
     cpu_set_t masks[LIMIT_CPUS / CPU_SETSIZE];
 
     if (sched_getaffinity(thread, sizeof masks, masks) == 0)
         for (size_t cpu = 0; cpu < LIMIT_CPUS; cpu++)
             if (CPU_ISSET_S(cpu, sizeof masks, masks))
-                cpuset_add(&process_limits->cpus, (int64_t)cpu);
+                cpuset_add(&limits->cpus, (int64_t)cpu);
 }
 
 /* Affinity is a thread's, and OpenMP pins even the first. The process has what any thread has. */
-static void read_affinity(struct root *root, struct process_limits *process_limits)
+static void read_affinity(struct root *root, struct process_limits *limits)
 {
     cleanup(strv_clear) struct strv threads = { 0 };
     int64_t id;
 
-    if (root && read_status(root, "/proc/self/status", process_limits) > 1)
+    if (root && read_status(root, "/proc/self/status", limits) > 1)
         threads = root_list_numbered(root, "/proc/self/task", "");
     STRV_FOREACH (thread, &threads)
-        read_status(root, TEXT("/proc/self/task/%s/status", thread), process_limits);
+        read_status(root, TEXT("/proc/self/task/%s/status", thread), limits);
 
     /* gVisor's status file has no such line. */
-    if (cpuset_count(&process_limits->cpus) || (root && !root_is_live(root)))
+    if (cpuset_count(&limits->cpus) || (root && !root_is_live(root)))
         return;
-    ask_affinity(getpid(), process_limits);
+    ask_affinity(getpid(), limits);
     STRV_FOREACH (thread, &threads)
         if (parse_int(thread, &id) == 0)
-            ask_affinity((pid_t)id, process_limits);
+            ask_affinity((pid_t)id, limits);
 }
 
 /* 0 if the file is missing or says "max". */
@@ -88,7 +87,7 @@ static int64_t read_number(struct root *root, const char *folder, const char *na
     return MAX(number, 0);
 }
 
-static void read_quota(struct root *root, const char *folder, struct process_limits *process_limits)
+static void read_quota(struct root *root, const char *folder, struct process_limits *limits)
 {
     int64_t quota = read_number(root, folder, "cpu.cfs_quota_us");
     int64_t period = read_number(root, folder, "cpu.cfs_period_us");
@@ -101,16 +100,13 @@ static void read_quota(struct root *root, const char *folder, struct process_lim
         return;
 
     int64_t mcpus = MAX(quota * 1000 / period, 1);
-    process_limits->quota_mcpus = MIN(process_limits->quota_mcpus ?: mcpus, mcpus);
+    limits->quota_mcpus = MIN(limits->quota_mcpus ?: mcpus, mcpus);
 }
 
 static int64_t statistic(const char *text, const char *key)
 {
-    char value[32];
-    int64_t number = 0;
+    int64_t number = text_field_int(text, key, ' ');
 
-    if (text && text_field(text, key, ' ', value, sizeof value))
-        parse_int(value, &number);
     return MAX(number, 0);
 }
 
@@ -139,8 +135,7 @@ static int64_t find_taken(struct root *root, const char *folder, const char *tex
            MAX(total(text, "shmem"), total(text, "unevictable"));
 }
 
-static void read_memory(struct root *root, const char *folder,
-                        struct process_limits *process_limits)
+static void read_memory(struct root *root, const char *folder, struct process_limits *limits)
 {
     cleanup(freep) char *text = NULL;
 
@@ -148,65 +143,52 @@ static void read_memory(struct root *root, const char *folder,
 
     int64_t taken = find_taken(root, folder, text);
     /* Past memory.high a process crawls. The last one covers parents that a container hides. */
-    const int64_t limits[] = {
+    const int64_t caps[] = {
         read_number(root, folder, "memory.max"),
         read_number(root, folder, "memory.high"),
         read_number(root, folder, "memory.limit_in_bytes"),
         statistic(text, "hierarchical_memory_limit"),
     };
 
-    FOREACH (limit, limits) {
+    FOREACH (limit, caps) {
         int64_t room = less(*limit, taken);
 
         if (*limit)
-            process_limits->least_memory_limit =
-                MIN(*limit, process_limits->least_memory_limit ?: *limit);
-        if (*limit && (!process_limits->memory_limit || room < process_limits->memory_room)) {
-            process_limits->memory_limit = *limit;
-            process_limits->memory_room = room;
+            limits->least_memory_limit = MIN(*limit, limits->least_memory_limit ?: *limit);
+        if (*limit && (!limits->memory_limit || room < limits->memory_room)) {
+            limits->memory_limit = *limit;
+            limits->memory_room = room;
         }
     }
 }
 
-static bool read_cpuset(struct root *root, const char *folder,
-                        struct process_limits *process_limits)
+/* `kind` is "cpus" or "mems". False if the cgroup names none. */
+static bool read_cpuset(struct root *root, const char *folder, const char *kind, struct cpuset *set)
 {
-    static const char *const names[] = { "cpus.effective", "effective_cpus", "cpus" };
-    struct cpuset cpus;
+    const char *const names[] = { TEXT("%s.effective", kind), TEXT("effective_%s", kind), kind };
 
-    FOREACH (name, names) {
-        if (root_read_cpu_list(root, TEXT("%s/cpuset.%s", folder, *name), &cpus) == 0 &&
-            cpuset_count(&cpus)) {
-            keep_cpus(process_limits, &cpus);
+    FOREACH (name, names)
+        if (root_read_cpu_list(root, TEXT("%s/cpuset.%s", folder, *name), set) == 0 &&
+            cpuset_count(set))
             return true;
-        }
-    }
     return false;
 }
 
-/* The status file has the same where there is one, so the first that is found stays. */
-static void read_memory_nodes(struct root *root, const char *folder,
-                              struct process_limits *process_limits)
-{
-    static const char *const names[] = { "mems.effective", "effective_mems", "mems" };
-
-    FOREACH (name, names)
-        if (!cpuset_count(&process_limits->memory_nodes))
-            root_read_cpu_list(root, TEXT("%s/cpuset.%s", folder, *name),
-                               &process_limits->memory_nodes);
-}
-
 static void read_upwards(struct root *root, struct cgroup_place *place,
-                         struct process_limits *process_limits)
+                         struct process_limits *limits)
 {
     /* Only the nearest cpuset counts: a parent's leaves out the CPUs of a partition below it. */
     bool has_cpuset = false;
+    struct cpuset cpus;
 
     for (;;) {
-        read_quota(root, place->folder, process_limits);
-        read_memory(root, place->folder, process_limits);
-        read_memory_nodes(root, place->folder, process_limits);
-        has_cpuset = has_cpuset || read_cpuset(root, place->folder, process_limits);
+        read_quota(root, place->folder, limits);
+        read_memory(root, place->folder, limits);
+        /* The status file has the same where there is one, so the first that is found stays. */
+        if (!cpuset_count(&limits->memory_nodes))
+            read_cpuset(root, place->folder, "mems", &limits->memory_nodes);
+        if (!has_cpuset && (has_cpuset = read_cpuset(root, place->folder, "cpus", &cpus)))
+            keep_cpus(limits, &cpus);
 
         char *slash = strrchr(place->folder + place->top, '/');
         if (!slash)
@@ -265,7 +247,7 @@ static void try_mount(char *line, const char *controller, const char *path,
 
 /* `controller` is "" for cgroup v2. */
 static void read_hierarchy(struct root *root, const char *controller, const char *path,
-                           struct process_limits *process_limits)
+                           struct process_limits *limits)
 {
     cleanup(freep) char *mounts = NULL;
     struct cgroup_place place = { 0 };
@@ -283,10 +265,10 @@ static void read_hierarchy(struct root *root, const char *controller, const char
         TEXT_FORMAT(place.folder, "/sys/fs/cgroup%s%s%s", *controller ? "/" : "", controller, path);
     }
     if (place.folder[0])
-        read_upwards(root, &place, process_limits);
+        read_upwards(root, &place, limits);
 }
 
-void process_limits_read_cgroups(struct root *root, struct process_limits *process_limits)
+void process_limits_read_cgroups(struct root *root, struct process_limits *limits)
 {
     static const char *const wanted[] = { "", "cpu", "cpuset", "memory" };
     cleanup(freep) char *text = NULL;
@@ -299,12 +281,12 @@ void process_limits_read_cgroups(struct root *root, struct process_limits *proce
         if (text_split(line, ':', &id, &rest) && text_split(rest, ':', &controllers, &path))
             FOREACH (controller, wanted)
                 if (has_item(controllers, *controller))
-                    read_hierarchy(root, *controller, path, process_limits);
+                    read_hierarchy(root, *controller, path, limits);
 }
 
-void process_limits_read(struct root *root, struct process_limits *process_limits)
+void process_limits_read(struct root *root, struct process_limits *limits)
 {
-    read_affinity(root, process_limits);
+    read_affinity(root, limits);
     if (root)
-        process_limits_read_cgroups(root, process_limits);
+        process_limits_read_cgroups(root, limits);
 }

@@ -17,7 +17,7 @@ struct process_limits {
  * Of this process, or of the one that a snapshot has in /proc/self. `root` is NULL on a live
  * machine whose /proc and /sys are hidden. What cannot be read limits nothing.
  */
-void process_limits_read(struct root *root, struct process_limits *process_limits);
+void process_limits_read(struct root *root, struct process_limits *limits);
 
 /* The same without the affinity, which a process may widen by itself. It needs a root. */
-void process_limits_read_cgroups(struct root *root, struct process_limits *process_limits);
+void process_limits_read_cgroups(struct root *root, struct process_limits *limits);

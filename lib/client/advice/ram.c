@@ -115,8 +115,7 @@ static void correct(struct root *root, json_object *profile, const struct cpuset
     }
 }
 
-struct budget ram_find(struct root *root, json_object *profile,
-                       const struct process_limits *process_limits)
+struct budget ram_find(struct root *root, json_object *profile, const struct process_limits *limits)
 {
     int64_t total = doc_int(profile, "ram_total_bytes");
     int64_t available = doc_int(profile, "ram_available_bytes");
@@ -126,13 +125,13 @@ struct budget ram_find(struct root *root, json_object *profile,
         TEXT_FORMAT(budget.why, "%s the %s of RAM", available ? "what is available of" : "all of",
                     FORMAT_SIZE(total));
     if (budget.bytes > 0 && root)
-        correct(root, profile, &process_limits->memory_nodes, &budget);
+        correct(root, profile, &limits->memory_nodes, &budget);
     /* cgroup v1 writes "no limit" as a number near 2^63. */
-    if (process_limits->memory_limit &&
-        process_limits->memory_room < (budget.bytes < 0 ? INT64_MAX / 2 : budget.bytes)) {
-        budget.bytes = process_limits->memory_room;
+    if (limits->memory_limit &&
+        limits->memory_room < (budget.bytes < 0 ? INT64_MAX / 2 : budget.bytes)) {
+        budget.bytes = limits->memory_room;
         TEXT_FORMAT(budget.why, "what is left of the cgroup's limit of %s",
-                    FORMAT_SIZE(process_limits->memory_limit));
+                    FORMAT_SIZE(limits->memory_limit));
     }
     return budget;
 }

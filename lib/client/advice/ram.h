@@ -12,4 +12,4 @@ struct budget {
 
 /* `root` may be NULL. */
 struct budget ram_find(struct root *root, json_object *profile,
-                       const struct process_limits *process_limits);
+                       const struct process_limits *limits);

@@ -220,12 +220,11 @@ int jobs_list(hwprobe *context, json_object *profile, json_object *readings, uns
                                                       .rows = json_object_new_array(),
                                                       .by_key = json_object_new_object() };
     cleanup(doc_freep) json_object *cards = json_object_new_array();
-    struct error unused;
     int r = listing.rows ? 0 : -ENOMEM;
 
-    root_open(context->root_folder, &unused, &listing.root);
+    root_open(context->root_folder, NULL, &listing.root);
     if (profile_is_override(profile) ||
-        lock_table_open(&listing.table, context->root_folder, &unused) < 0 ||
+        lock_table_open(&listing.table, context->root_folder, NULL) < 0 ||
         lock_table_is_empty(&listing.table))
         lock_table_close(&listing.table);
 
@@ -243,14 +242,11 @@ int jobs_list(hwprobe *context, json_object *profile, json_object *readings, uns
 
 int hwprobe_get_jobs(hwprobe *probe, const hwprobe_record *profile, hwprobe_record **ret_jobs)
 {
-    cleanup(doc_freep) json_object *record = json_object_new_object(), *readings = NULL;
+    cleanup(doc_freep) json_object *readings = NULL;
     json_object *jobs = NULL;
 
     context_begin(probe);
     int r = readings_take(probe, record_doc(profile), HWPROBE_READ_PROCESSES, &readings)
-                ?: jobs_list(probe, record_doc(profile), readings, JOBS_EVERY_WAITER, &jobs)
-                ?: doc_set(record, "jobs", jobs);
-    if (r == 0)
-        *ret_jobs = doc_record(steal(record));
-    return context_end(probe, r);
+                ?: jobs_list(probe, record_doc(profile), readings, JOBS_EVERY_WAITER, &jobs);
+    return r < 0 ? context_end(probe, r) : context_end_with_list(probe, "jobs", jobs, ret_jobs);
 }

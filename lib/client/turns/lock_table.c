@@ -47,10 +47,8 @@ void lock_table_close(struct lock_table *table)
 
 struct root *lock_table_processes(struct lock_table *table)
 {
-    struct error unused;
-
     if (!table->live)
-        root_open(NULL, &unused, &table->live);
+        root_open(NULL, NULL, &table->live);
     return table->live;
 }
 

@@ -71,7 +71,6 @@ int offers_list(hwprobe *context, json_object *machine, unsigned flags, struct o
 {
     cleanup(doc_freep) json_object *mine = NULL;
     bool with_variables = flags & OFFERS_WITH_VARIABLES;
-    struct error unused;
 
     offers_clear(offers);
     int r = flags & OFFERS_FOR_CALLER ? context_for_caller(context, machine, &mine) : 0;
@@ -80,7 +79,7 @@ int offers_list(hwprobe *context, json_object *machine, unsigned flags, struct o
 
     /* In a sandbox that hides /sys the daemon still answers, and the affinity is still known. */
     if (!profile_is_override(machine)) {
-        root_open(context->root_folder, &unused, &offers->root);
+        root_open(context->root_folder, NULL, &offers->root);
         if (flags & OFFERS_FOR_CALLER && (offers->root || !context->root_folder))
             process_limits_read(offers->root, &offers->limits);
     }
@@ -130,7 +129,7 @@ int offers_take_readings(hwprobe *context, json_object *machine, struct offers *
     OFFER_FOREACH (offer, offers)
         if (r == 0 && !doc_get(offer->reading, "processes") &&
             occupancy_needs_processes(offer->device, offer->reading) &&
-            offer_can_serve(offer, &(struct error){ 0 }))
+            offer_can_serve(offer, NULL))
             return read_devices(context, machine, HWPROBE_READ_PROCESSES | READ_AFRESH, offers);
     return r;
 }
@@ -170,17 +169,12 @@ int offer_tier(const struct offer *offer)
     return hardware_tier(offer) + TIER_TAKEN * occupancy_is_taken(&offer->occupancy);
 }
 
-static int more_first(int64_t a, int64_t b)
-{
-    return (a < b) - (a > b);
-}
-
 int offer_compare_hardware(const struct offer *a, const struct offer *b)
 {
     return hardware_tier(a) - hardware_tier(b)
-               ?: more_first(a->plan.speed, b->plan.speed)
-               ?: more_first(accelerator_memory(a->device), accelerator_memory(b->device))
-               ?: more_first((int64_t)b->place, (int64_t)a->place);
+               ?: COMPARE(b->plan.speed, a->plan.speed)
+               ?: COMPARE(accelerator_memory(b->device), accelerator_memory(a->device))
+               ?: COMPARE(a->place, b->place);
 }
 
 static int64_t rough_room(const struct offer *offer)
@@ -203,13 +197,13 @@ static int best_first(const void *first, const void *second)
     const struct offer *a = first, *b = second;
 
     return offer_tier(a) - offer_tier(b)
-               ?: more_first(a->plan.speed, b->plan.speed)
-               ?: more_first(rough_room(a), rough_room(b))
+               ?: COMPARE(b->plan.speed, a->plan.speed)
+               ?: COMPARE(rough_room(b), rough_room(a))
                ?: is_unread(a) - is_unread(b)
                ?: b->is_near - a->is_near
-               ?: more_first(a->occupancy.room, b->occupancy.room)
- ?: more_first(doc_int(b->device, "runtime_index"), doc_int(a->device, "runtime_index"))
-               ?: more_first((int64_t)b->place, (int64_t)a->place);
+               ?: COMPARE(b->occupancy.room, a->occupancy.room)
+ ?: COMPARE(doc_int(a->device, "runtime_index"), doc_int(b->device, "runtime_index"))
+               ?: COMPARE(a->place, b->place);
 }
 
 static int find_occupancy(const struct offers *offers, struct lock_table *table,
