@@ -1,5 +1,4 @@
-/* What the daemon was told to watch, and the newest that it knows of it. All its parts read this.
- */
+/* What the daemon was told to watch, and the newest that it knows of it. All parts read this. */
 #pragma once
 
 #include <systemd/sd-event.h>

@@ -10,9 +10,9 @@ python.install_sources(
   'hwprobe/_events.py',
   'hwprobe/_forks.py',
   'hwprobe/_library.py',
-  'hwprobe/_metrics.py',
   'hwprobe/_probe.py',
   'hwprobe/_records.py',
+  'hwprobe/_tables.py',
   'hwprobe/py.typed',
   subdir: 'hwprobe', pure: true)
 

@@ -126,7 +126,9 @@ static _Noreturn void follow(const char *runtime_folder)
 
         int r = align(runtime_folder);
         if (r < 0 && r != last)
-            fprintf(stderr, "hwprobe-gates: cannot set the gates, will retry: %s\n", strerror(-r));
+            fprintf(stderr,
+                    "hwprobe-gates: cannot have systemd start or stop the gates, will retry: %s\n",
+                    strerror(-r));
         last = r;
         sd_notify(true, "READY=1");
 
@@ -149,8 +151,8 @@ static int catch_up(const char *runtime_folder, char *const *patterns)
             r = r ?: manager_start_newly_wanted(bus, gate);
     }
     if (r < 0)
-        fprintf(stderr, "hwprobe-gates: cannot ask the manager in %s: %s\n", runtime_folder,
-                strerror(-r));
+        fprintf(stderr, "hwprobe-gates: cannot reach systemd through %s/systemd/private: %s\n",
+                runtime_folder, strerror(-r));
     return r < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

@@ -138,8 +138,7 @@ static bool becomes_ready(sd_bus *connection)
     return sd_bus_is_ready(connection) > 0;
 }
 
-/* The bus notices that it is closed only by writing to it. Its callers then get an error at once.
- */
+/* The bus notices that it is closed only by writing to it. Its callers then fail at once. */
 static void drop_connection(sd_bus *old, sd_bus *current)
 {
     cleanup(sd_bus_message_unrefp) sd_bus_message *signal = NULL;

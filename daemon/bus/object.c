@@ -178,11 +178,14 @@ static int acknowledge(sd_bus_message *call, void *userdata, sd_bus_error *error
         return r;
     if (!is_from_root(call))
         return sd_bus_error_set(error, SD_BUS_ERROR_ACCESS_DENIED,
-                                "only root may acknowledge a finding");
+                                "only root may acknowledge a finding; use sudo");
     if ((r = health_updater_acknowledge(&pipeline->updater, id, user)) >= 0)
         return sd_bus_reply_method_return(call, "u", (uint32_t)r);
 
-    error_format(&why, "this machine has, and has had, no device \"%.100s\"", id);
+    error_format(&why,
+                 "unknown device \"%.100s\"; give an id that hwprobectl health shows, a bus id, a "
+                 "UUID, \"machine\" or \"all\"",
+                 id);
     return sd_bus_error_set(error, BUS_INTERFACE ".Error.NoSuchDevice", why.message);
 }
 
@@ -192,13 +195,14 @@ static int inhibit(sd_bus_message *call, void *userdata, sd_bus_error *error)
     const char *folder = machine->options.runtime_folder;
 
     if (!is_from_root(call))
-        return sd_bus_error_set(error, SD_BUS_ERROR_ACCESS_DENIED, "only root may inhibit");
+        return sd_bus_error_set(error, SD_BUS_ERROR_ACCESS_DENIED,
+                                "only root may inhibit; use sudo");
 
     cleanup(closep) int fd = inhibit_take(folder);
     if (fd < 0)
         return sd_bus_error_set_errnof(error, -fd, "cannot lock %s/inhibit: %s", folder,
                                        strerror(-fd));
-    log_line(LOG_NOTICE, "Leaving the devices alone for a repair.");
+    log_line(LOG_NOTICE, "Inhibited for a repair: no device is read until that ends.");
     machine_request(machine, 0);
     return sd_bus_reply_method_return(call, "h", fd);
 }

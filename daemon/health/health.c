@@ -91,8 +91,8 @@ int health_updater_acknowledge(struct health_updater *updater, const char *id, c
 
     if (cleared < 0)
         return cleared;
-    log_line(LOG_NOTICE, "Acknowledged %s, which cleared %d finding%s, for %.64s.", id, cleared,
-             cleared == 1 ? "" : "s", user);
+    log_line(LOG_NOTICE, "User %.64s acknowledged %s, which cleared %d finding%s.", user, id,
+             cleared, cleared == 1 ? "" : "s");
     json_object_put(health_updater_record(updater, TEXT("acknowledged:%.64s", user)));
     state_file_save(&updater->file, &updater->machine->monitor->health);
     updater->on_need(updater->userdata, HEALTH_PUBLISH_NOW);

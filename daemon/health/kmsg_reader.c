@@ -28,10 +28,11 @@ static void close_stream(struct kmsg_reader *reader)
 static void complain(struct kmsg_reader *reader, const char *why)
 {
     if (!reader->has_complained && root_is_live(reader->machine->monitor->root))
-        log_line(LOG_WARNING,
-                 "Cannot read the kernel's log, so faults that only it tells go unnoticed: %s. See "
-                 "hwprobe-klog(8).",
-                 why);
+        log_line(
+            LOG_WARNING,
+            "Cannot read the kernel's log, so faults that show only there go unnoticed: %s. See "
+            "hwprobe-klog(8).",
+            why);
     reader->has_complained = true;
 }
 

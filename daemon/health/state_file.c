@@ -51,8 +51,9 @@ void state_file_load(struct state_file *file, struct health_state *health)
 
     health->was_lost = true;
     health->is_unsaved = file->is_in_the_way = !kept;
-    log_line(LOG_WARNING, "Starting with no memory of devices or faults: %s.%s", error.message,
-             kept ? TEXT(" The file is now %s.", kept) : "");
+    log_line(LOG_WARNING,
+             "Cannot load the saved devices and faults, so starting without them: %s.%s",
+             error.message, kept ? TEXT(" The file is now %s.", kept) : "");
 }
 
 void state_file_save(struct state_file *file, struct health_state *health)
@@ -92,7 +93,8 @@ void state_file_load_history(const struct state_file *file, struct history *hist
     int r = file_read_text(path_of(file, HISTORY_FILE, path), LIMIT_FILE, &error, &text)
                 ?: history_parse(history, text);
     if (r < 0 && r != -ENOENT && r != -ENOTDIR)
-        log_line(LOG_WARNING, "Starting with no history: %s", error_text(&error, r));
+        log_line(LOG_WARNING, "Cannot load the history of faults, so starting a new one: %s",
+                 error_text(&error, r));
 }
 
 void state_file_save_history(const struct state_file *file, const struct history *history)

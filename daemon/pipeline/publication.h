@@ -10,8 +10,7 @@ struct publication {
     json_object *known_tags;
 };
 
-/* `last` is the profile that was published before, or NULL. It and `waits` are as for tags_delay().
- */
+/* `last` is the profile published before, or NULL. It and `waits` are as for tags_delay(). */
 int publication_make(struct machine *machine, json_object *last, struct tag_waits *waits,
                      struct publication *publication);
 void publication_clear(struct publication *publication);

@@ -93,7 +93,7 @@ int publisher_publish(struct publisher *publisher, struct publication *publicati
     runtime_keep_answers(folder, view_cache(publisher->machine->monitor), &publisher->answers);
     if (changed) {
         publisher->generation++;
-        sd_notifyf(false, "STATUS=%s, heat %s", doc_string(profile, "hardware_class"),
+        sd_notifyf(false, "STATUS=%s, thermal state %s", doc_string(profile, "hardware_class"),
                    doc_string(profile, "thermal_state"));
         publisher->callbacks.on_profile(publisher->callbacks.userdata, &before);
         r = publish_events(publisher, worst, before.profile, ended);

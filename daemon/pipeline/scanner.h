@@ -2,8 +2,7 @@
 
 #include "daemon/machine.h"
 
-/* When to ask the monitor for a scan: after a burst of events, and at a limited rate for callers.
- */
+/* When to ask the monitor for a scan: after a burst of events, and for callers at a set rate. */
 
 enum { SCAN_ALL = NEED_HOST | NEED_SAMPLE };
 

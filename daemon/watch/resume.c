@@ -59,8 +59,7 @@ int watch_logind(struct watchers *watchers, sd_bus *bus)
                                watchers);
 }
 
-/* logind speaks when the drivers' own resume hooks have run. The clock is for systems without it.
- */
+/* logind speaks when the drivers' resume hooks have run. The clock is for systems without it. */
 void watch_resume(struct watchers *watchers, sd_bus *bus)
 {
     int r = watch_logind(watchers, bus);

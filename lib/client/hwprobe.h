@@ -115,8 +115,7 @@ int hwprobe_advise(hwprobe *probe, const hwprobe_record *profile, hwprobe_record
 /* A flag: where nothing has room, there is advice all the same, whose "fit" is "none". */
 #define HWPROBE_ADVISE_EVEN_IF_NONE 2U
 
-/* The same for a model of `need_bytes`, with "fit" and "device_ids"; -ENOSPC if nothing has room.
- */
+/* The same for a model of `need_bytes`, with "fit" and "device_ids"; -ENOSPC if it fits nowhere. */
 int hwprobe_advise_for(hwprobe *probe, const hwprobe_record *profile, int64_t need_bytes,
                        unsigned flags, hwprobe_record **ret_advice);
 

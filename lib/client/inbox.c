@@ -26,9 +26,10 @@ void inbox_deliver(struct inbox *inbox, json_object *event)
     if (seq <= inbox->seq)
         return;
     if (seq > inbox->seq + 1)
-        inbox_announce(
-            inbox, "events_missed",
-            TEXT("Events %" PRId64 " to %" PRId64 " were missed.", inbox->seq + 1, seq - 1));
+        inbox_announce(inbox, "events_missed",
+                       TEXT("Events %" PRId64 " to %" PRId64
+                            " are lost: they were not read in time.",
+                            inbox->seq + 1, seq - 1));
     inbox->seq = seq;
     enqueue(inbox, json_object_get(event));
 }

@@ -114,7 +114,8 @@ int hwprobe_get_events(hwprobe *probe, hwprobe_record **ret_events)
 
     context_begin(probe);
     if (!context_uses_daemon(probe))
-        return error_set(&probe->error, -EOPNOTSUPP, "only hwprobed keeps events");
+        return error_set(&probe->error, -EOPNOTSUPP,
+                         "events come from the daemon, not from a local probe, snapshot or file");
 
     int r = remote_get(probe, (struct bus_call){ "ListEvents" }, &list);
     return r < 0 ? context_end(probe, r) : context_end_with_list(probe, "events", list, ret_events);

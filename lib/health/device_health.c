@@ -180,8 +180,7 @@ void device_health_age(struct device_health *health, int64_t wall_usec)
     }
 }
 
-/* The ports that it names count as never having been active, and so are held to what they do next.
- */
+/* The ports that it names count as never active, and so are held to what they do next. */
 static void accept_ports(struct device_health *health, struct tracked_finding *tracked)
 {
     for (size_t i = 0; i < MOST_PORTS; i++)

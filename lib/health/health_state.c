@@ -1,6 +1,5 @@
 #include "health/health_state.h"
 
-#include "device/pcie.h"
 #include "health/checks.h"
 #include "health/observe.h"
 #include "health/port_health.h"

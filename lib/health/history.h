@@ -1,5 +1,4 @@
-/* The faults that this machine has had: findings that were degraded or failed, and how each ended.
- */
+/* This machine's past faults: the findings that were degraded or failed, and how each ended. */
 #pragma once
 
 #include "health/health_state.h"

@@ -1,5 +1,4 @@
-/* Weighs what the checks see of a device against what they saw before. `now` is by the wall clock.
- */
+/* Weighs what the checks see of a device against what they saw before. `now` is wall time. */
 #pragma once
 
 #include "device/observations.h"

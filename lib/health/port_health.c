@@ -54,7 +54,7 @@ static void judge_port(struct port_health *known, json_object *port, size_t inde
     } else if (rate && rate < known->best_mbps) {
         tally->slow |= 1 << index;
         text_append(tally->slow_detail, TEXT_SIZE, "; ",
-                    TEXT("port %zu has %g of %g Gb/s", index + 1, (double)rate / 1000,
+                    TEXT("port %zu runs at %g Gb/s, down from %g", index + 1, (double)rate / 1000,
                          (double)known->best_mbps / 1000));
     }
 }

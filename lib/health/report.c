@@ -32,7 +32,8 @@ static const char *service_hint(enum finding finding)
     case FINDING_PORT_SLOW:
     case FINDING_PORT_FLAPPING:
     case FINDING_PORT_ERROR_RATE:
-        return "Check its cable, its optics and the switch's port. One that stays in init needs a "
+        return "Check its cable, its optics and the switch's port. A port that stays in the state "
+               "init needs a "
                "subnet manager.";
     case FINDING_SLOWDOWN:
     case FINDING_THERMAL_SLOWDOWN:
@@ -47,11 +48,11 @@ static const char *service_hint(enum finding finding)
                "kernel command line, and reboot.";
     case FINDING_PROBE_FAILED:
     case FINDING_PROBE_NOTICE:
-        return "Mend what the driver names; a reboot alone seldom helps. The kernel's log has the "
-               "rest.";
+        return "Fix the error that the driver gave; a reboot alone seldom helps. For details, run: "
+               "journalctl -k";
     case FINDING_DRIVER_FAILED:
     case FINDING_RECOVERY_MODE:
-        return "Its reason says what is wrong.";
+        return "To see why, run: hwprobectl accelerators.";
     case FINDING_EXPECTATION_UNMET:
         return "Restore what is lacking, or change Expect in hwprobe.conf.";
     default:

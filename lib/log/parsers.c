@@ -3,8 +3,7 @@
 #include "log/vendors.h"
 #include "util/text.h"
 
-/* Only of the classes that accelerators have: displays, coprocessors and processing accelerators.
- */
+/* Only of the classes of accelerators: displays, coprocessors and processing accelerators. */
 static bool parse_arrival(const char *message, struct log_message *parsed)
 {
     static const struct log_phrase phrases[] = {

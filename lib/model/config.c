@@ -185,9 +185,10 @@ static int set_delay(struct config_parser *parser, const char *name, const char 
     uint64_t usec = 0;
 
     if (!text_has_word("comesafter goesafter", which))
-        return error_set(parser->error, -EINVAL,
-                         "a tag's name is 1 to 63 of a-z, 0-9 and _, and only .ComesAfter or "
-                         ".GoesAfter may follow it");
+        return error_set(
+            parser->error, -EINVAL,
+            "a tag's name needs 1 to 63 characters from a-z, 0-9 and _, and only .ComesAfter or "
+            ".GoesAfter may follow it");
 
     bool none = !*value || (parse_duration(value, &usec) == 0 && usec == 0);
     int r = none ? 0 : set_duration(parser, &usec, value);
@@ -209,8 +210,8 @@ static int set_tag(struct config_parser *parser, const char *key, char *value)
     if (r < 0 || !tag_is_built_in(name))
         return r;
     return strv_add(&parser->config->warnings,
-                    TEXT("%s:%d: %s shadows the built-in tag of that name", parser->path,
-                         parser->ini.line, name));
+                    TEXT("%s:%d: %s shadows the built-in tag of that name; rename it to have both",
+                         parser->path, parser->ini.line, name));
 }
 
 static int set(struct config_parser *parser, const char *key, char *value)
@@ -220,7 +221,8 @@ static int set(struct config_parser *parser, const char *key, char *value)
     bool section_exists = false;
 
     if (!section)
-        return error_set(parser->error, -EINVAL, "comes before any of " SECTION_NAMES);
+        return error_set(parser->error, -EINVAL,
+                         "is in no section; put it below one of " SECTION_NAMES);
     if (strcasecmp(section, "Tags") == 0)
         return set_tag(parser, key, value);
     FOREACH (setting, settings) {

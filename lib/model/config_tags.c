@@ -30,9 +30,12 @@ static int check_condition(const struct strv *tags, size_t place, const char *co
     if (r < 0 || (r = terms_parse(condition, OF_MACHINE, &known, error, &terms)) < 0)
         return r;
     if (terms.needs & NEEDS_UNANNOUNCED)
-        return error_set(error, -EINVAL,
-                         "free memory, busy and asleep change without notice, so the daemon cannot "
-                         "follow them; ask with hwprobectl check or wait");
+        return error_set(
+            error, -EINVAL,
+            "%s changes without notice, so hwprobed cannot keep a tag or Expect up to date with "
+            "it; %sask with hwprobectl check or wait",
+            terms.unannounced,
+            endswith(terms.unannounced, "temp_mc") ? "use thermal, as in thermal<hot, or " : "");
     return 0;
 }
 
@@ -43,9 +46,10 @@ int config_tags_define(struct strv *tags, const char *name, const char *conditio
     size_t place = place_of(tags, name);
 
     if (!tag_is_valid(name))
-        return error_set(error, -EINVAL, "a tag's name is 1 to 63 of a-z, 0-9 and _");
+        return error_set(error, -EINVAL,
+                         "a tag's name needs 1 to 63 characters from a-z, 0-9 and _");
     if (place == MOST_TAGS)
-        return error_set(error, -E2BIG, "past the limit of %d own tags", MOST_TAGS);
+        return error_set(error, -E2BIG, "past the limit of %d tags in [Tags]", MOST_TAGS);
 
     int r = check_condition(tags, place, condition, error);
     if (r < 0)
@@ -64,7 +68,10 @@ int config_tags_delay(const struct strv *tags, struct tag_delays *delays, const 
     struct tag_delay *delay = tag_delays_find(delays, name);
 
     if (place_of(tags, name) == tags->count)
-        return error_set(error, -EINVAL, "no own tag \"%.64s\" is defined before this line", name);
+        return error_set(
+            error, -EINVAL,
+            "[Tags] does not define \"%.64s\" above this line; define the tag before its delay",
+            name);
     if (!delay) {
         if (array_grow(&delays->items, delays->count, sizeof *delay) < 0)
             return -ENOMEM;

@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "model/keys.h"
-#include "model/profile.h"
 #include "model/tags.h"
 #include "util/text.h"
 

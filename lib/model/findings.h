@@ -35,15 +35,15 @@ enum {
     X(MEMORY_CORRECTED, "memory_corrected", INFO, NONE, QUIET, 0, 0, "A memory error was corrected") \
     X(MEMORY_CONTAINED, "memory_contained", INFO, RESTART_JOB, QUIET, 0, 0, "A memory error was contained") \
     X(LINK_NOTICE, "link_notice", INFO, NONE, QUIET, 0, 0, "A link had an error and carried on") \
-    X(NO_FABRIC_MANAGER, "fabric_manager_stopped", INFO, SERVICE, GONE, 300, 0, "The manager of its fabric does not seem to run") \
-    X(PROBE_NOTICE, "probe_notice", INFO, SERVICE, RESET, 0, FINDING_UNTIL_USABLE, "Its driver tried it and gave up") \
+    X(NO_FABRIC_MANAGER, "fabric_manager_stopped", INFO, SERVICE, GONE, 300, 0, "Its fabric manager does not seem to be running") \
+    X(PROBE_NOTICE, "probe_notice", INFO, SERVICE, RESET, 0, FINDING_UNTIL_USABLE, "Its driver tried to start it and gave up") \
     X(CONTROLLER_SILENT, "controller_silent", DEGRADED, REBOOT, QUIET, 0, 0, "Its power controller keeps leaving messages unanswered") \
     X(PCIE_REPLAY_RATE, "pcie_replay_rate", DEGRADED, SERVICE, QUIET, 0, 0, "Its PCIe link has to repeat packets too often") \
     X(PEER_RECOVERY_RATE, "peer_recovery_rate", DEGRADED, SERVICE, QUIET, 0, 0, "Its links to other GPUs have to be retrained too often") \
     X(MEMORY_ERROR_RATE, "memory_error_rate", DEGRADED, SERVICE, QUIET, 0, 0, "Its memory needs correcting too often") \
     X(PCIE_ERROR_RATE, "pcie_error_rate", DEGRADED, SERVICE, QUIET, 0, 0, "Its PCIe link needs correcting too often") \
     X(PEER_ERROR_RATE, "peer_error_rate", DEGRADED, SERVICE, QUIET, 0, 0, "Its links to other GPUs need correcting too often") \
-    X(REMAP_PENDING, "remap_pending", DEGRADED, RESET, GONE, 0, FINDING_PROVES_RESET, "Bad memory stays in use until it is reset") \
+    X(REMAP_PENDING, "remap_pending", DEGRADED, RESET, GONE, 0, FINDING_PROVES_RESET, "Bad memory stays in use until the device is reset") \
     X(MEMORY_WORN, "memory_worn", DEGRADED, SERVICE, GONE, 0, FINDING_ACCEPTABLE, "Much of its memory has had to be retired") \
     X(PCIE_UNCORRECTED, "pcie_uncorrected", DEGRADED, RESET, RESET, 0, 0, "A PCIe transaction was lost") \
     X(LINK_NARROW, "link_narrow", DEGRADED, SERVICE, GONE, 3, FINDING_ACCEPTABLE | FINDING_AT_ONCE, "Its PCIe link is narrower than both ends allow") \
@@ -55,8 +55,8 @@ enum {
     X(POWER_CABLE, "power_cable", DEGRADED, SERVICE, REBOOT, 0, 0, "A power cable is not connected") \
     X(ENGINE_TIMEOUT, "engine_timeout", DEGRADED, RESET, RESET, 0, 0, "It did not switch between programs in time") \
     X(DRAIN_REQUIRED, "drain_required", DEGRADED, RESET, RESET, 0, 0, "Its driver asks that traffic to other GPUs be stopped") \
-    X(PORT_DOWN, "port_down", DEGRADED, SERVICE, GONE, 60, FINDING_ACCEPTABLE, "A network port that has been active is not") \
-    X(PORT_SLOW, "port_slow", DEGRADED, SERVICE, GONE, 10, FINDING_ACCEPTABLE, "A network port is slower than it has been") \
+    X(PORT_DOWN, "port_down", DEGRADED, SERVICE, GONE, 60, FINDING_ACCEPTABLE, "A network port is no longer active") \
+    X(PORT_SLOW, "port_slow", DEGRADED, SERVICE, GONE, 10, FINDING_ACCEPTABLE, "A network port is slower than it was before") \
     X(PORT_FLAPPING, "port_flapping", DEGRADED, SERVICE, QUIET, 0, 0, "A network port keeps losing its link") \
     X(PORT_ERROR_RATE, "port_error_rate", DEGRADED, SERVICE, QUIET, 0, 0, "A network port receives too many damaged symbols") \
     X(MEMORY_UNCORRECTED, "memory_uncorrected", FAILED, RESET, RESET, 0, FINDING_PROVES_RESET, "Its memory had an uncorrectable error") \
@@ -71,14 +71,14 @@ enum {
     X(REBOOT_REQUIRED, "reboot_required", FAILED, REBOOT, REBOOT, 0, 0, "Its driver says that the machine needs a reboot") \
     X(OFF_THE_BUS, "off_the_bus", FAILED, REBOOT, REBOOT, 0, 0, "It has fallen off the bus") \
     X(START_FAILED, "start_failed", FAILED, REBOOT, RESET, 0, 0, "Its driver could not start it") \
-    X(PROBE_FAILED, "probe_failed", FAILED, SERVICE, RESET, 0, FINDING_UNTIL_USABLE, "Its driver tried it and gave up") \
+    X(PROBE_FAILED, "probe_failed", FAILED, SERVICE, RESET, 0, FINDING_UNTIL_USABLE, "Its driver tried to start it and gave up") \
     X(OPEN_FAILED, "open_failed", FAILED, SERVICE, RESET, 0, 0, "No program can open it") \
     X(RESUME_FAILED, "resume_failed", FAILED, RESET, RESET, 0, 0, "It did not resume from sleep") \
     X(WEDGED, "wedged", FAILED, RESET, RESET, 0, 0, "Its driver could not reset it, and has given up") \
     X(PCIE_FATAL, "pcie_fatal", FAILED, RESET, RESET, 0, 0, "Its PCIe link had a fatal error") \
     X(NOT_RESPONDING, "not_responding", FAILED, REBOOT, GONE, 0, 0, "It has stopped responding") \
     X(DRIVER_MISMATCH, "driver_mismatch", FAILED, REBOOT, GONE, 0, 0, "Its driver and libraries differ, so no new program can use it") \
-    X(DRIVER_FAILED, "driver_failed", FAILED, SERVICE, GONE, 60, FINDING_ACCEPTABLE | FINDING_IF_IT_WORKED, "It has worked here, but now its driver does not take it") \
+    X(DRIVER_FAILED, "driver_failed", FAILED, SERVICE, GONE, 60, FINDING_ACCEPTABLE | FINDING_IF_IT_WORKED, "It worked in an earlier boot, but now no driver has started it") \
     X(RECOVERY_MODE, "recovery_mode", FAILED, SERVICE, GONE, 0, FINDING_ACCEPTABLE, "Its firmware did not start, and it waits to be flashed") \
     X(RECURRING, "recurring_fault", FAILED, SERVICE, PERSON, 0, 0, "A fault keeps coming back after resets and reboots") \
     X(HOST_MEMORY, "host_memory_uncorrected", FAILED, SERVICE, PERSON, 0, 0, "The machine's memory had an uncorrectable error") \

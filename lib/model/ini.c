@@ -68,7 +68,8 @@ int ini_next(struct ini *ini, struct error *error, char **ret_key, char **ret_va
 
         char *key = strsep(&line, "=:");
         if (!line)
-            return error_set(error, -EINVAL, "expected [Section] or Key = value");
+            return error_set(error, -EINVAL, "expected [Section] or Key = value, found \"%.64s\"",
+                             key);
         *ret_key = text_trim(key);
         *ret_value = bare_value(line);
         return 1;

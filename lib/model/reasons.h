@@ -60,8 +60,7 @@ enum cause { CAUSE_NONE, CAUSES(CAUSE_NAME) CAUSE_COUNT };
 const char *cause_code(enum cause cause);
 enum cause cause_parse(const char *code);
 
-/* It lies in how the driver is installed or the machine is set up. Those come first in the table.
- */
+/* It lies in how the driver is installed or the machine is set up. These come first in CAUSES. */
 static inline bool cause_is_in_setup(enum cause cause)
 {
     return cause > CAUSE_NONE && cause <= CAUSE_MODULE_NOT_LOADED;

@@ -141,7 +141,8 @@ bool selector_matches(const struct terms *selector, json_object *device, json_ob
 int selector_check_readings(const struct terms *terms, json_object *readings, struct error *error)
 {
     if (!readings && (terms->needs & NEEDS_READINGS))
-        return error_set(error, -EINVAL, "free and busy need readings, which are not taken here");
+        return error_set(error, -EINVAL,
+                         "terms such as free and busy need readings, which are not taken here");
     return 0;
 }
 
@@ -153,11 +154,11 @@ static void say_miss(const struct miss *miss, struct error *why)
         struct value actual = term_read(miss->term, &miss->subject);
 
         term_say_actual(miss->term, &actual, why);
-        error_format(why, "the nearest device fails %.200s: %s", miss->term->text, why->message);
+        error_format(why, "the closest match fails %.200s: %s", miss->term->text, why->message);
     } else if (miss->term) {
-        error_format(why, "the nearest device fails %.200s,", miss->term->text);
+        error_format(why, "the closest match fails %.200s,", miss->term->text);
     } else {
-        error_format(why, "the nearest device is not usable: %.64s",
+        error_format(why, "the closest match is not usable: %.64s",
                      doc_get(device, "reason_code") ? doc_string(device, "reason_code")
                                                     : "unknown");
     }

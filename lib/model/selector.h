@@ -26,8 +26,7 @@ int selector_count_usable(const struct terms *selector, json_object *devices, js
 /* `reading` is the device's own, and may be NULL. */
 bool selector_matches(const struct terms *selector, json_object *device, json_object *reading);
 
-/* The least value of a key that its terms allow; 0 if they set no such bound, -1 if none names it.
- */
+/* The least value of a key that its terms allow; 0 if they set no bound, -1 if none names it. */
 int64_t selector_least(const struct terms *selector, const char *key);
 
 /* -EINVAL, worded, if the terms need readings and `readings` is NULL. */

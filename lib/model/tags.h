@@ -15,6 +15,5 @@ int tags_define(json_object *profile, const struct strv *definitions);
 /* Given what an own tag's condition gives, returns 1 if the tag is to hold, 0, or an error. */
 typedef int tags_decider(const char *name, bool condition_holds, void *userdata);
 
-/* Derives the tags with `decide` having the last word, and lists in `held_tags` where it differed.
- */
+/* Derives the tags as `decide` says, and lists in `held_tags` where it differed. */
 int tags_decide(json_object *profile, tags_decider *decide, void *userdata);

@@ -7,7 +7,8 @@
 struct terms {
     struct term *items;
     size_t count;
-    unsigned needs; /* of all of them, but not through the tags that they name */
+    unsigned needs;          /* of all of them, but not through the tags that they name */
+    const char *unannounced; /* the first key among them with NEEDS_UNANNOUNCED */
 };
 
 /* One of the things between a term's commas. */

@@ -19,7 +19,7 @@ static const struct {
     { "power_supply", "ac battery" },
     { "health", "ok degraded failed" },
     { "vendor", VENDOR_NAMES " unknown" },
-    { "kind", "gpu_discrete gpu_integrated gpu_virtual npu ai_card" },
+    { "kind", KIND_NAMES },
     { "throttled", "power thermal current hardware setting" },
     { "dtypes", "fp64 fp32 tf32 fp16 bf16 fp8 fp4 int8 int4" },
 };
@@ -94,8 +94,7 @@ static struct value read_device(const struct field *field, const struct subject 
     return read_key(field, subject->device);
 }
 
-/* Work wakes a device, so one that sleeps has none. One that is only idle may have been given some.
- */
+/* Work wakes a device, so one that sleeps has none. An idle one may have been given some. */
 static struct value read_busy(const struct field *field, const struct subject *subject)
 {
     struct value value = read_key(field, subject->reading);

@@ -57,6 +57,5 @@ int field_add_names(struct strv *names, enum subject_kind kind);
 /* The words that the field can have, or NULL if it can have any. */
 const char *field_closed_set(const struct field *field);
 
-/* Reads the numbers at the start of "550.90.07", and returns what follows; NULL if there are none.
- */
+/* Reads the numbers at the start of "550.90.07", and returns what follows; NULL without any. */
 const char *version_parse(const char *text, int64_t ret_parts[VERSION_PARTS]);

@@ -13,13 +13,16 @@ struct term_parser {
     const struct strv *known;
     struct error *error;
     unsigned needs;
+    const char *unannounced;
 };
 
 #define refuse(parser, ...) error_set((parser)->error, -EINVAL, __VA_ARGS__)
 
-static const char *kind_names(void)
+static void add_needs(struct term_parser *parser, unsigned needs, const char *name)
 {
-    return field_closed_set(&(struct field){ .key = "kind" });
+    parser->needs |= needs;
+    if (needs & NEEDS_UNANNOUNCED && !parser->unannounced)
+        parser->unannounced = name;
 }
 
 static struct choice *add_choice(struct term *term)
@@ -35,9 +38,9 @@ static bool asks_for_unusable(const struct term *term)
     if (term->name)
         return streq(term->field.key, "usable") &&
                term_distance(term, &(struct value){ true, { 1 } }) > 0;
-    CHOICE_FOREACH(choice, term)
-    if (choice->negated && streq(choice->word, "usable"))
-        return true;
+    CHOICE_FOREACH (choice, term)
+        if (choice->negated && streq(choice->word, "usable"))
+            return true;
     return false;
 }
 
@@ -56,29 +59,61 @@ static int parse_selector(struct term_parser *parser, char **cursor, struct term
     int r = terms_parse(opening + 1, OF_DEVICE, NULL, parser->error, ret_selector);
     *closing = ')';
     *cursor = closing + 1;
-    parser->needs |= ret_selector->needs;
-    TERMS_FOREACH(term, ret_selector)
-    if (asks_for_unusable(term))
-        return refuse(parser,
-                      "has() and count() see only usable devices, so %.64s can never match there. "
-                      "Ask for the number that you expect, as in count(gpu)=8",
-                      term->text);
+    add_needs(parser, ret_selector->needs, ret_selector->unannounced);
+    TERMS_FOREACH (term, ret_selector)
+        if (asks_for_unusable(term))
+            return refuse(
+                parser,
+                "has() and count() see only usable devices, so %.64s can never match there. "
+                "Ask for the number that you expect, as in count(gpu)=8",
+                term->text);
     return r;
 }
 
-static int refuse_key(struct term_parser *parser, const char *name)
+/* What other tools call things that have another name here. */
+static const struct {
+    const char *words, *in_condition, *in_selector;
+} synonyms[] = {
+    { "vram vmem gpu_ram gpu_vram gpu_memory hbm", "gpu_mem for a GPU's memory",
+      "mem for its size, or free for what is left" },
+    { "memory dram", "ram, or gpu_mem for a GPU's memory",
+      "mem for its size, or free for what is left" },
+    { "cpu cpus threads", "cores, or n_logical for threads" },
+    { "temp temperature", "thermal, as in thermal<hot", "temp_mc, in thousandths of a degree" },
+    { "load util usage utilization", "busy, as in has(busy<10)", "busy, in percent" },
+    { "sm cc compute_cap compute_capability", "gpu_capability", "capability" },
+};
+
+static int refuse_unknown(struct term_parser *parser, const char *what, const char *name,
+                          const struct strv *known)
+{
+    const char *guess = STRV_SUGGEST(known, name);
+
+    FOREACH (synonym, synonyms) {
+        const char *ours =
+            parser->kind == OF_MACHINE ? synonym->in_condition : synonym->in_selector;
+
+        if (ours && text_has_word(synonym->words, text_lower(TEXT("%s", name))))
+            return refuse(parser, "unknown %s \"%.64s\"; use %s", what, name, ours);
+    }
+    return refuse(parser, "unknown %s \"%.64s\"%s", what, name,
+                  *guess ? guess : "; see hwprobe-conditions(7)");
+}
+
+static int refuse_key(struct term_parser *parser, const char *name, const char *text)
 {
     cleanup(strv_clear) struct strv names = { 0 };
     struct field other;
 
     if (parser->kind == OF_MACHINE && field_find(OF_DEVICE, name, &other) == 0)
-        return refuse(parser, "%s is about one device, so it goes inside has() or count()", name);
+        return refuse(
+            parser, "%s is about one device, so it goes inside has() or count(), as in has(%.64s)",
+            name, text);
     if (parser->kind == OF_DEVICE && field_find(OF_MACHINE, name, &other) == 0)
         return other.device_field
                    ? refuse(parser, "in a selector, %s is called %s", name, other.device_field)
                    : refuse(parser, "%s is about the machine, so it cannot be in a selector", name);
-    return field_add_names(&names, parser->kind)
-               ?: refuse(parser, "unknown key \"%.64s\"%s", name, STRV_SUGGEST(&names, name));
+    return field_add_names(&names, parser->kind) ?: refuse_unknown(parser, "key", name, &names);
 }
 
 static int refuse_word(struct term_parser *parser, const char *word, const struct strv *known)
@@ -93,9 +128,8 @@ static int refuse_word(struct term_parser *parser, const char *word, const struc
     if (text_has_word("has count", word))
         return refuse(parser, "%s needs a selector in brackets, with no space: %s(cuda)", word,
                       word);
-    return refuse(parser, "unknown %s \"%.64s\"%s",
-                  parser->kind == OF_MACHINE ? "tag" : "API, vendor, kind or state", word,
-                  STRV_SUGGEST(known, word));
+    return refuse_unknown(parser, parser->kind == OF_MACHINE ? "tag" : "API, vendor, kind or state",
+                          word, known);
 }
 
 static int check_tag(struct term_parser *parser, const char *word)
@@ -112,19 +146,17 @@ static int check_device_word(struct term_parser *parser, struct choice *choice)
 
     if (field_find(OF_DEVICE, choice->word, &field) == 0 && field.type == FIELD_BOOL) {
         choice->meaning = WORD_FLAG;
-        parser->needs |= field.needs;
+        add_needs(parser, field.needs, choice->word);
         return 0;
     }
     if (text_has_word("gpu healthy", choice->word)) {
         choice->meaning = streq(choice->word, "gpu") ? WORD_GPU : WORD_HEALTHY;
         return 0;
     }
-    if (text_has_word(API_NAMES " " VENDOR_NAMES, choice->word) ||
-        text_has_word(kind_names(), choice->word))
+    if (text_has_word(API_NAMES " " VENDOR_NAMES " " KIND_NAMES, choice->word))
         return 0;
 
-    int r = strv_add_words(&known, "gpu healthy " API_NAMES " " VENDOR_NAMES)
-                ?: strv_add_words(&known, kind_names());
+    int r = strv_add_words(&known, "gpu healthy " API_NAMES " " VENDOR_NAMES " " KIND_NAMES);
     for (const struct key *key = accelerator_keys; key->name; key++)
         if (key->type == KEY_BOOL)
             keep_error(&r, strv_add(&known, key->name));
@@ -151,7 +183,10 @@ static int parse_choice(struct term_parser *parser, char **cursor, struct choice
     if (!*choice->word)
         return refuse(parser, "a tag is missing beside a comma or after !");
     if (strpbrk(choice->word, "=<>~"))
-        return refuse(parser, "%.64s must be a term of its own, parted by a space", choice->word);
+        return refuse(
+            parser,
+            "the comparison %.64s must be a term of its own: put a space before it, not a comma",
+            choice->word);
     return parser->kind == OF_MACHINE ? check_tag(parser, choice->word)
                                       : check_device_word(parser, choice);
 }
@@ -228,17 +263,21 @@ static int parse_comparison(struct term_parser *parser, struct term *term)
     char *sign = strpbrk(term->pieces, OPERATOR_SIGNS);
 
     if (sign == term->pieces)
-        return refuse(parser, "\"%.64s\" is not of the form KEY OP VALUE", term->text);
+        return refuse(parser, "\"%.64s\" has no key before its operator; write it as in ram>=8G",
+                      term->text);
 
     char *values = take_sign(parser, term, sign);
     int r = field_find(parser->kind, term->name, &term->field);
     if (r == -EISDIR)
-        return refuse(parser, "%s is a list, and cannot be compared", term->name);
+        return refuse(
+            parser, "%s is a list, and cannot be compared; see hwprobe-conditions(7) for what can",
+            term->name);
     if (r < 0 && strchr(term->name, ','))
-        return refuse(parser, "a space parts terms, not a comma as in %.64s", term->text);
+        return refuse(parser, "separate terms with a space, not with a comma as in %.64s",
+                      term->text);
     if (r < 0)
-        return refuse_key(parser, term->name);
-    parser->needs |= term->field.needs;
+        return refuse_key(parser, term->name, term->text);
+    add_needs(parser, term->field.needs, term->name);
     return parse_values(parser, term, values);
 }
 
@@ -277,6 +316,7 @@ int terms_parse(const char *text, enum subject_kind kind, const struct strv *kno
         return r == -ENOMEM ? error_set(error, r, "%s", strerror(-r)) : r;
     }
     terms.needs = parser.needs;
+    terms.unannounced = parser.unannounced;
     *ret_terms = terms;
     return 0;
 }

@@ -6,8 +6,7 @@
 
 #define OPERATOR_SIGNS "=!<>~"
 
-/* Adds each term, without its quotes and spaces. What is inside has() and count() stays as it is.
- */
+/* Adds each term, without its quotes and spaces. The inside of has() and count() stays. */
 int term_split(const char *text, struct error *error, struct strv *terms);
 
 /* The ) that closes the ( at `opening`, or NULL. */

@@ -33,8 +33,8 @@ static int take_size(const char *name, const char *text, struct error *error, in
     if (r < 0)
         return error_set(error, -EINVAL, "%s needs a size such as 8G, not \"%s\"", name, text);
     /* Nobody means that few bytes, and the term would hold on every machine. */
-    if (!endswith(name, "_bytes") && text_is_numbered(text, "") && *ret_bytes > 1 &&
-        *ret_bytes < 1000)
+    if (!endswith(name, "_bytes") && !text[strspn(text, "0123456789.")] &&
+        (*ret_bytes > 1 || strpbrk(strchrnul(text, '.'), "123456789")) && *ret_bytes < 1000)
         return error_set(error, -EINVAL, "%s is in bytes without a unit; did you mean %sG?", name,
                          text);
     return 0;
@@ -75,7 +75,7 @@ int term_value_parse(const struct term *term, const char *text, struct error *er
     bool truth;
 
     if (!*text)
-        return error_set(error, -EINVAL, "%s%s lacks a value", term->name, term->sign);
+        return error_set(error, -EINVAL, "%s lacks a value after %s", term->name, term->sign);
     if (strchr(term->sign, '~')) {
         ret_value->text = text;
         return 0;

@@ -13,6 +13,8 @@
 
 #define ARCH_NAMES "x86_64 aarch64 arm i686 riscv64 ppc64 s390x loongarch64 unknown"
 
+#define KIND_NAMES "gpu_discrete gpu_integrated gpu_virtual npu ai_card"
+
 #define HOST_OS_NAMES "linux wsl2 wsl1"
 
 #define CPU_FLAG_NAMES                                                                             \

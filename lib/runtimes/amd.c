@@ -1,5 +1,4 @@
-/* ROCm or Vulkan. PyTorch's wheels carry a ROCm of their own; other builds use the installed one.
- */
+/* ROCm or Vulkan. PyTorch's wheels carry their own ROCm; other builds use the installed one. */
 #include "runtimes/vendors.h"
 
 enum { LEAST_COMPUTE_UNITS = 8, LARGE_COMPUTE_UNITS = 32 };

@@ -38,8 +38,7 @@ int visible_list_counted(struct root *root, json_object *profile, const char *ap
                          struct visible *visible);
 void visible_clear(struct visible *visible);
 
-/* The first item that shows the device, or that `instance` of it; or NULL. `visible` may be NULL.
- */
+/* The first item that shows the device, or that `instance`; or NULL. `visible` may be NULL. */
 const struct visible_device *visible_find(const struct visible *visible, json_object *device,
                                           json_object *instance);
 

@@ -46,8 +46,7 @@ typedef void rules_complaint(void *userdata, int line, const char *why);
 int rules_parse(const char *data, size_t size, rules_complaint *complain, void *userdata,
                 struct rules *ret_rules);
 
-/* The same from a file, with the digest of the very bytes that were parsed. Errors name the path.
- */
+/* The same from a file, with the digest of the very bytes parsed. Errors name the path. */
 int rules_load(const char *path, rules_complaint *complain, void *userdata, struct error *error,
                struct rules *ret_rules, char ret_digest[SHA256_TEXT_SIZE]);
 

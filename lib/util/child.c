@@ -50,8 +50,7 @@ int child_spawn(const char *const *argv, const char *const *env, const int strea
                              POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
     posix_spawn_file_actions_init(&files);
-    /* The copies first: where a caller has closed its own streams, one of `streams` may be 0 to 2.
-     */
+    /* The copies first: if a caller has closed its own, one of `streams` may be 0 to 2. */
     for (int fd = STDIN_FILENO; r == 0 && fd <= STDERR_FILENO; fd++)
         r = streams[fd] < 0 ? 0 : posix_spawn_file_actions_adddup2(&files, streams[fd], fd);
     for (int fd = STDIN_FILENO; r == 0 && fd <= STDERR_FILENO; fd++)

@@ -14,8 +14,7 @@ static char *if_program(const char *folder, const char *rest, const char *name)
                                                                                : NULL;
 }
 
-/* Beside the program or library that this code is in, or where it is if the whole prefix has moved.
- */
+/* Beside the program or library that this code is in, or in its prefix, if that has moved. */
 static char *find_nearby(const char *name)
 {
     static const char landmark;

@@ -26,9 +26,9 @@ static const struct unit size_units[] = {
 };
 
 static const struct unit time_units[] = {
-    { "s sec second seconds", USEC_PER_SEC },      { "ms msec", USEC_PER_MSEC },
-    { "m min minute minutes", 60 * USEC_PER_SEC }, { "h hour hours", 3600 * USEC_PER_SEC },
-    { "d day days", 86400 * USEC_PER_SEC },        { 0 },
+    { "s sec second seconds", USEC_PER_SEC },        { "ms msec", USEC_PER_MSEC },
+    { "m min minute minutes", 60 * USEC_PER_SEC },   { "h hour hours", 3600 * USEC_PER_SEC },
+    { "d day days", 86400 * (int64_t)USEC_PER_SEC }, { 0 },
 };
 
 int parse_int(const char *text, int64_t *ret_value)

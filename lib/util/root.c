@@ -409,15 +409,19 @@ int root_open(const char *folder, struct error *error, struct root **ret_root)
     if (folder && !streq(folder, "/")) {
         root->fd = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
         if (root->fd < 0)
-            return error_set(error, negative_errno(), "%s is no machine tree: %m", folder);
+            return error_set(error, negative_errno(), "cannot open the snapshot %s: %m", folder);
 
         cleanup(closep) int trial = open_confined(root->fd, "/", O_PATH | O_CLOEXEC);
         root->has_openat2 = trial >= 0;
     }
     if (!is_machine(root))
-        return error_set(error, -ENOMEDIUM,
-                         "%s is no machine tree: it has neither proc/cpuinfo nor sys/devices",
-                         folder ?: "/");
+        return error_set(
+            error, -ENOMEDIUM,
+            root_is_live(root)
+                ? "cannot probe the machine at %s: /proc and /sys are hidden or not mounted"
+                : "%s is not a snapshot: it has neither proc/cpuinfo nor sys/devices. Make one "
+                  "with: hwprobectl snapshot",
+            folder ?: "/");
     *ret_root = steal(root);
     return 0;
 }

@@ -101,10 +101,11 @@ const char *strv_nearest(const struct strv *list, const char *name)
 
 char *strv_suggest(char *buffer, size_t size, const struct strv *list, const char *name)
 {
-    const char *nearest = strv_nearest(list, name);
+    const char *best = NULL;
 
-    buffer[0] = '\0';
-    if (*nearest && text_is_close(nearest, name))
-        text_format(buffer, size, "; did you mean \"%s\"?", nearest);
-    return buffer;
+    STRV_FOREACH (item, list)
+        if (text_is_close(item, name) &&
+            (!best || text_distance(item, name) < text_distance(best, name)))
+            best = item;
+    return text_format(buffer, size, best ? "; did you mean \"%s\"?" : "%s", best ?: "");
 }

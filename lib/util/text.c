@@ -168,10 +168,24 @@ size_t text_distance(const char *a, const char *b)
     return cost[rows][columns];
 }
 
+/* A bit for each digit that is in it. */
+static unsigned digits_of(const char *text)
+{
+    unsigned digits = 0;
+
+    for (; *text; text++)
+        digits |= *text >= '0' && *text <= '9' ? 1U << (*text - '0') : 0;
+    return digits;
+}
+
+/* Another first letter or digit mostly makes another word, as in vram and ram, or fp8 and fp4. */
 bool text_is_close(const char *a, const char *b)
 {
-    return 3 * text_distance(a, b) <= MIN(MAX(strlen(a), strlen(b)), (size_t)12) &&
-           MAX(strlen(a), strlen(b)) <= 2 * MIN(strlen(a), strlen(b));
+    size_t longer = MAX(strlen(a), strlen(b)), shorter = MIN(strlen(a), strlen(b));
+    bool begin_alike = shorter && (lower(*a) == lower(*b) || (a[0] == b[1] && a[1] == b[0]));
+
+    return begin_alike && digits_of(a) == digits_of(b) && longer <= 2 * shorter &&
+           3 * text_distance(a, b) <= MIN(longer, (size_t)12);
 }
 
 int64_t text_field_int(const char *text, const char *key, char separator)

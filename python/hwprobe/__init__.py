@@ -5,8 +5,6 @@ of hwprobectl's JSON, and a key whose value is unknown is left out.
 """
 from __future__ import annotations
 
-from typing import Literal
-
 from ._errors import Error, InvalidError, NoRoomError, ProbeWarning, TimedOutError
 from ._events import Events
 from ._library import version as _version
@@ -14,6 +12,7 @@ from ._probe import Probe
 from ._records import (Accelerator, AcceleratorInstance, Advice, Cache, Cluster, Event, Finding,
                        Health, Instance, Job, Nic, NumaNode, Port, Process, Profile, Reading,
                        RuntimeDevice, Sensor)
+from ._tables import Runtime
 
 __all__ = [
     "Accelerator", "AcceleratorInstance", "Advice", "Cache", "Cluster", "Error", "Event", "Events",
@@ -56,7 +55,7 @@ def advise(*, need: float | str = 0, machine: bool = False) -> Advice:
         return probe.advise(need=need, machine=machine)
 
 
-def devices(runtime: Literal["cuda", "rocm", "xpu"] | None = None) -> list[RuntimeDevice]:
+def devices(runtime: Runtime | None = None) -> list[RuntimeDevice]:
     """The accelerators as this process's runtime numbers them: item 1 is PyTorch's "cuda:1"."""
     with Probe() as probe:
         return probe.devices(runtime)

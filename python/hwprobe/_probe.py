@@ -16,6 +16,7 @@ from ._forks import after_fork, turn
 from ._library import ADVISE_MACHINE, Owned, Record, Text, count, decode, encode, lib, succeed
 from ._records import (Accelerator, Advice, Finding, Health, Job, Profile, Reading, RuntimeDevice,
                        Sensor)
+from ._tables import Runtime, Source
 
 _SEVERITIES = {"failed": 0, "degraded": 1}
 
@@ -84,10 +85,10 @@ class Probe:
         self.close()
 
     @property
-    def source(self) -> str:
+    def source(self) -> Source | Literal[""]:
         """Of the last answer: "daemon", "local", "snapshot" or "file"; "" before the first."""
         with self._turn():
-            return decode(lib.hwprobe_source(self._handle.pointer))
+            return cast(Source, decode(lib.hwprobe_source(self._handle.pointer)))
 
     def profile(self, *, caller: bool = False) -> Profile:
         """The machine. With `caller`, devices that this process cannot use are unusable in it."""
@@ -136,7 +137,7 @@ class Probe:
                                ADVISE_MACHINE if machine else 0)
             return cast(Advice, advice.value())
 
-    def devices(self, runtime: Literal["cuda", "rocm", "xpu"] | None = None) -> list[RuntimeDevice]:
+    def devices(self, runtime: Runtime | None = None) -> list[RuntimeDevice]:
         """The accelerators as this process's runtime numbers them: item 1 is PyTorch's "cuda:1"."""
         with self._turn():
             profile = self._profile("", False)
@@ -166,11 +167,14 @@ class Probe:
         with self._turn():
             profile: Profile = self._profile("thermal_state", False).value()
         if "health" not in profile:
-            raise error_for(errno.ENODATA, "this profile says nothing of health")
+            raise error_for(errno.ENODATA, "this profile says nothing of health; "
+                            "save it again with: hwprobectl profile")
 
         findings: list[Finding] = list(profile.get("findings", []))
         for device in profile["accelerators"]:
             findings += device.get("findings", [])
+        for nic in profile.get("nics", []):
+            findings += nic.get("findings", [])
         findings.sort(key=lambda finding: (_SEVERITIES.get(finding["severity"], len(_SEVERITIES)),
                                            finding["since_usec"], finding["subject"],
                                            finding["code"]))
@@ -180,7 +184,7 @@ class Probe:
     def events(self, *, since: int | None = None, instance: str | None = None) -> Events:
         """The daemon's events from now on, or after the one with this `seq` and `instance`."""
         if since is None and instance is not None:
-            raise error_for(errno.EINVAL, "an instance needs since")
+            raise error_for(errno.EINVAL, "an instance needs since, the seq of the last event seen")
 
         watch = Owned(lib.hwprobe_watch_free)
         with self._turn():

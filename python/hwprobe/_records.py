@@ -4,9 +4,12 @@ They are described in org.hwprobe.Probe1(5), hwprobectl-readings(1) and hwprobec
 """
 from __future__ import annotations
 
-from typing import Literal, TypedDict
+from typing import TypedDict
 
-from ._metrics import Metrics
+from ._tables import (Action, Api, Arch, Backend, Cause, CpuFlag, Dtype, EventType, FindingCode,
+                      Fit, HardwareClass, HealthState, HostOs, JobState, Kind, MemKind, Metrics,
+                      NicKind, PowerSupply, Reason, Severity, ThermalState, TorchDtype, Unchecked,
+                      Vendor)
 
 
 class Cluster(TypedDict):
@@ -35,11 +38,11 @@ class NumaNode(_NumaNode, total=False):
 
 
 class _Finding(TypedDict):
-    code: str
-    severity: str
+    code: FindingCode
+    severity: Severity
     subject: str
     message: str
-    action: str
+    action: Action
     since_usec: int
     count: int
 
@@ -69,24 +72,24 @@ class AcceleratorInstance(_AcceleratorInstance, total=False):
 
 class _Accelerator(TypedDict):
     id: str
-    kind: str
+    kind: Kind
     name: str
     source: str
     usable: bool
-    vendor: str
+    vendor: Vendor
 
 
 class Accelerator(_Accelerator, total=False):
-    apis: list[str]
+    apis: list[Api]
     asleep: bool
     boot_display: bool
     bus_id: str
-    cause: str
+    cause: Cause
     compute_units: int
     data_center: bool
     driver: str
     driver_version: str
-    dtypes: list[str]
+    dtypes: list[Dtype]
     exclusive: bool
     firmware: str
     gtt_bytes: int
@@ -95,7 +98,7 @@ class Accelerator(_Accelerator, total=False):
     instances: list[AcceleratorInstance]
     local_cpus: list[int]
     mem_bytes: int
-    mem_kind: str
+    mem_kind: MemKind
     mig_enabled: bool
     mig_instances: int
     nodes: list[str]
@@ -111,7 +114,7 @@ class Accelerator(_Accelerator, total=False):
     nearest_nics: list[str]
     power_cap_mw: int
     reason: str
-    reason_code: str
+    reason_code: Reason
     removable: bool
     route: str
     runtime_version: str
@@ -119,7 +122,7 @@ class Accelerator(_Accelerator, total=False):
     target: str
     uuid: str
     vram_bytes: int
-    health: str
+    health: HealthState
     findings: list[Finding]
 
 
@@ -140,7 +143,7 @@ class Port(_Port, total=False):
 class _Nic(TypedDict):
     id: str
     name: str
-    kind: str
+    kind: NicKind
     for_jobs: bool
     ports: list[Port]
 
@@ -158,27 +161,27 @@ class Nic(_Nic, total=False):
     pcie_gen: int
     pcie_lanes: int
     pcie_width: int
-    health: str
+    health: HealthState
     findings: list[Finding]
 
 
 class _Profile(TypedDict):
     accelerator: str
     accelerators: list[Accelerator]
-    arch: str
+    arch: Arch
     big_cpus: list[int]
     board: str
     chassis: str
     clusters: list[Cluster]
-    cpu_flags: list[str]
-    cpu_flags_common: list[str]
+    cpu_flags: list[CpuFlag]
+    cpu_flags_common: list[CpuFlag]
     cpu_model: str
     gpu_capability: list[int]
     gpu_mem_bytes: int
     gpu_name: str
     gpu_sm_count: int
-    hardware_class: str
-    host_os: str
+    hardware_class: HardwareClass
+    host_os: HostOs
     n_logical: int
     n_packages: int
     n_physical: int
@@ -192,7 +195,7 @@ class _Profile(TypedDict):
     supports_fp16: bool
     tag_definitions: list[str]
     tags: list[str]
-    thermal_state: str
+    thermal_state: ThermalState
     thermal_zones: int
 
 
@@ -208,16 +211,16 @@ class Profile(_Profile, total=False):
     nics: list[Nic]
     numa: list[NumaNode]
     npu_hint: str
-    power_supply: str
-    health: str
+    power_supply: PowerSupply
+    health: HealthState
     findings: list[Finding]
-    unchecked: list[str]
+    unchecked: list[Unchecked]
 
 
 class _Sensor(TypedDict):
     id: str
     label: str
-    state: str
+    state: ThermalState
 
 
 class Sensor(_Sensor, total=False):
@@ -232,13 +235,13 @@ class Sensor(_Sensor, total=False):
 
 
 class Health(TypedDict):
-    health: str
+    health: HealthState
     findings: list[Finding]
-    unchecked: list[str]
+    unchecked: list[Unchecked]
 
 
 class _Event(TypedDict):
-    type: str
+    type: EventType
     message: str
 
 
@@ -250,8 +253,8 @@ class Event(_Event, total=False):
     instance: str
     realtime_usec: int
     monotonic_usec: int
-    severity: str
-    action: str
+    severity: Severity
+    action: Action
 
 
 class Instance(TypedDict):
@@ -261,6 +264,14 @@ class Instance(TypedDict):
     mem_free_bytes: int
 
 
+class _ProcessInstance(TypedDict):
+    index: int
+
+
+class ProcessInstance(_ProcessInstance, total=False):
+    mem_bytes: int
+
+
 class _Process(TypedDict):
     pid: int
 
@@ -268,7 +279,7 @@ class _Process(TypedDict):
 class Process(_Process, total=False):
     user: str
     compute: bool
-    instances: list[Instance]
+    instances: list[ProcessInstance]
     command: str
     unit: str
     container: str
@@ -293,7 +304,7 @@ class Reading(_Reading, Metrics, total=False):
 
 
 class _Job(TypedDict):
-    state: Literal["running", "claimed", "waiting"]
+    state: JobState
     devices: list[str]
 
 
@@ -318,7 +329,7 @@ class Job(_Job, total=False):
 class _Advice(TypedDict):
     device: str
     device_why: str
-    dtype: str
+    dtype: TorchDtype
     dtype_why: str
     threads: int
     threads_why: str
@@ -329,12 +340,12 @@ class _Advice(TypedDict):
 
 
 class Advice(_Advice, total=False):
-    fit: Literal["whole", "busy", "split", "offload", "cpu", "none"]
+    fit: Fit
     fit_why: str
     device_ids: list[str]
     device_id: str
-    api: str
-    backend: str
+    api: Api
+    backend: Backend
     backend_why: str
     torch_wheel: str
     torch_wheel_why: str

@@ -85,7 +85,7 @@ TEST(misuse_is_2_and_failure_is_1)
     assert_refused(run("hwprobectl class --root"), 2, "--root needs a value");
     assert_refused(run("hwprobectl class --root ''"), 2, "--root needs a value");
     assert_refused(run("hwprobectl class --root m --local"), 2, "only one of");
-    assert_refused(run("hwprobectl --root empty class"), 1, "empty is no machine tree");
+    assert_refused(run("hwprobectl --root empty class"), 1, "empty is not a snapshot");
     assert_refused(run("hwprobectl --root m profile >/dev/full"), 1, "cannot write");
 }
 

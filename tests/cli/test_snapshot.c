@@ -153,7 +153,8 @@ TEST(a_failure_leaves_nothing_behind)
     workstation();
     put_folder("out");
     assert_refused(run("hwprobectl --root m snapshot out/no/s"), 1, "No such file");
-    assert_refused(run("hwprobectl --root nowhere snapshot out/s"), 1, "no machine tree");
+    assert_refused(run("hwprobectl --root nowhere snapshot out/s"), 1,
+                   "cannot open the snapshot nowhere");
     assert_refused(run("hwprobectl --profile p.json snapshot out/s"), 2, "needs a machine");
     assert_refused(run("hwprobectl snapshot ''"), 2, "needs the name");
     assert_refused(run("ulimit -f 1; hwprobectl --root m snapshot out/s"), 1, "File too large");

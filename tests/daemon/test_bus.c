@@ -157,7 +157,7 @@ TEST(bad_starts_get_one_line)
     machine_base();
     put_folder("empty");
     put("broken.json", "{\"n_logical\": \"many\"}");
-    assert_refused(run("hwprobed --root empty"), 1, "empty is no machine tree");
+    assert_refused(run("hwprobed --root empty"), 1, "empty is not a snapshot");
     assert_refused(run("hwprobed --profile broken.json"), 1, "broken.json: key \"n_logical\"");
     assert_refused(run("hwprobed --root m --profile broken.json"), 2, "not both");
     assert_refused(

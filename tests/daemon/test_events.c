@@ -103,7 +103,7 @@ TEST(only_the_last_1024_are_kept_and_a_client_is_told_what_it_missed)
     assert_jq(call("ListEvents t 0"), "[length, .[0].seq, .[-1].seq]", "[1024,17,1040]");
 
     struct process *monitor = start("hwprobectl monitor --json --since 10");
-    assert_contains(next_line(monitor), "Events 11 to 16 were missed");
+    assert_contains(next_line(monitor), "Events 11 to 16 are lost");
     assert_jq(next_line(monitor), ".seq", "17");
 }
 

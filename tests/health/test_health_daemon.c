@@ -172,7 +172,8 @@ TEST(only_root_may_acknowledge)
     assert_contains(run(AS_NOBODY "busctl call " OBJECT " Acknowledge s all").err, "denied");
     assert_refused(run(AS_NOBODY "./hwprobectl acknowledge all"), 1, "only root");
     ck_assert_int_eq(run(AS_NOBODY "./hwprobectl health").status, 2);
-    assert_refused(run("hwprobectl acknowledge pci-0000:09:00.0"), 1, "no device");
+    assert_refused(run("hwprobectl acknowledge pci-0000:09:00.0"), 1,
+                   "unknown device \"pci-0000:09:00.0\"; give an id");
     assert_served("failed: off_the_bus");
 
     ck_assert_str_eq(call("Acknowledge s all"), "1");

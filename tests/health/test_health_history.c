@@ -88,7 +88,7 @@ TEST(it_is_chosen_by_time_and_device_and_a_damaged_line_costs_only_itself)
     assert_jq(history("machine"), "length", "0");
     assert_refused(run("hwprobectl history --since soon"), 2, "not \"soon\"");
     ck_assert_int_eq(daemon_stop(SIGTERM), 0);
-    assert_refused(run("hwprobectl history"), 1, "cannot reach hwprobed");
+    assert_refused(run("hwprobectl history"), 1, "see: systemctl status hwprobed");
 }
 
 TEST(it_is_bounded_and_a_fault_that_repeats_pushes_out_no_other)

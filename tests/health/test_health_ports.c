@@ -170,7 +170,7 @@ TEST(a_port_that_comes_back_slower_is_a_finding_and_one_that_was_always_slow_is_
     assert_after(61, "ok");
     set(port, "rate", "200 Gb/sec (2X NDR)");
     assert_after(11, "degraded: port_slow");
-    assert_contains(run("hwprobectl health").out, "port 1 has 200 of 400 Gb/s");
+    assert_contains(run("hwprobectl health").out, "port 1 runs at 200 Gb/s, down from 400");
 
     skip_unless_root();
     must("hwprobectl acknowledge " NIC);

@@ -46,7 +46,8 @@ TEST(whatever_keeps_it_from_telling_is_3)
     assert_refused(run("hwprobectl --root nowhere health --format npd"), 3, "nowhere");
     expect("hwprobectl --profile old.json health", 3,
            "UNKNOWN: this profile says nothing of health");
-    assert_refused(run("hwprobectl acknowledge all"), 1, "cannot reach hwprobed");
+    assert_refused(run("hwprobectl acknowledge all"), 1,
+                   "cannot reach hwprobed: cannot connect to the system bus");
     assert_refused(run(ASK "acknowledge all"), 2, "hwprobed");
 }
 

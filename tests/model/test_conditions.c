@@ -79,6 +79,15 @@ TEST(every_mistake_is_255_and_never_a_silent_no)
         { "cuda rcom", "did you mean \"rocm\"" },
         { "rocm,cdua", "did you mean \"cuda\"" },
         { "gpu_mem", "shell" },
+        { "'vram>=8G'", "\"vram\"; use gpu_mem" },
+        { "vram", "\"vram\"; use gpu_mem" },
+        { "'has(vram>=8G)'", "\"vram\"; use mem for its size, or free" },
+        { "'cpus>=8'", "\"cpus\"; use cores" },
+        { "'sram>=8G'", "\"sram\"; see hwprobe-conditions" },
+        { "dtype_fp4", "\"dtype_fp4\"; see hwprobe-conditions" },
+        { "'mem>=8G'", "as in has(mem>=8G)" },
+        { "'gpu_mem>=7.5'", "did you mean 7.5G" },
+        { "'gpu_mem>=0.5'", "did you mean 0.5G" },
         { "'gpumem>=8G'", "did you mean \"gpu_mem\"" },
         { "class=jetsn", "did you mean \"jetson\"" },
         { "'thermal<hott'", "did you mean \"hot\"" },
@@ -100,7 +109,7 @@ TEST(every_mistake_is_255_and_never_a_silent_no)
     build_machine();
     FOREACH (mistake, mistakes)
         assert_refused(run("hwprobectl --root m check %s", (*mistake)[0]), 255, (*mistake)[1]);
-    assert_refused(run("hwprobectl --root nowhere check gpu"), 255, "no machine tree");
+    assert_refused(run("hwprobectl --root nowhere check gpu"), 255, "the snapshot nowhere");
     assert_refused(run("hwprobectl --root m chek gpu"), 255, "did you mean \"check\"");
     assert_refused(run("hwprobectl --rot m check gpu"), 255, "unknown verb");
     assert_refused(run("hwprobectl --root m wait cdua"), 255, "cuda");

@@ -126,14 +126,13 @@ TEST(has_and_count_look_at_the_usable_devices)
 TEST(a_no_names_the_term_and_the_nearest_device)
 {
     static const char *const reasons[][2] = {
-        { "has(cuda mem>=90G)", "has(cuda mem>=90G) does not hold: the nearest device fails "
+        { "has(cuda mem>=90G)", "has(cuda mem>=90G) does not hold: the closest match fails "
                                 "mem>=90G: mem is 80.0 GB on a (NVIDIA A100 (SXM4))" },
         { "has(mem>=30G rocm)", "mem is 24.0 GB on c" },
         { "has(cuda free>=20G)", "free is 9.0 GB on a" },
-        { "count(cuda mem>=20G)>=2",
-          "the count is 1, and the nearest device fails mem>=20G: mem is "
-          "16.0 GB on b (Tesla T4)" },
-        { "count(nvidia)>2", "the nearest device is not usable: no_driver on e" },
+        { "count(cuda mem>=20G)>=2", "the count is 1, and the closest match fails mem>=20G: mem is "
+                                     "16.0 GB on b (Tesla T4)" },
+        { "count(nvidia)>2", "the closest match is not usable: no_driver on e" },
         { "has(id=b dtype=bf16)", "no: " },
         { "cuda gpu_mem>=90G", "gpu_mem>=90G does not hold: gpu_mem is 80.0 GB on a" },
         { "gpu_mem>=8G xpu", "xpu does not hold" },
@@ -239,7 +238,7 @@ TEST(a_malformed_selector_is_a_mistake_on_every_machine)
         { "has(name~)", "lacks" },
         { "has(name=~A)", "unknown operator" },
         { "has(nodes=x)", "a list" },
-        { "has(cuda,mem>=8G)", "a space parts terms" },
+        { "has(cuda,mem>=8G)", "separate terms with a space" },
     };
 
     FOREACH (mistake, mistakes) {
@@ -253,9 +252,11 @@ TEST(a_malformed_selector_is_a_mistake_on_every_machine)
 
 TEST(a_name_that_is_like_no_other_gets_no_suggestion)
 {
-    ck_assert_str_eq(answer("", "banana"), "mistake: unknown tag \"banana\"");
-    ck_assert_str_eq(answer("", "x"), "mistake: unknown tag \"x\"");
-    ck_assert_str_eq(answer("", "has(colour=red)"), "mistake: unknown key \"colour\"");
+    ck_assert_str_eq(answer("", "banana"),
+                     "mistake: unknown tag \"banana\"; see hwprobe-conditions(7)");
+    ck_assert_str_eq(answer("", "x"), "mistake: unknown tag \"x\"; see hwprobe-conditions(7)");
+    ck_assert_str_eq(answer("", "has(colour=red)"),
+                     "mistake: unknown key \"colour\"; see hwprobe-conditions(7)");
     assert_contains(answer("", "thermal<boiling"), "there are: unknown nominal warm");
 }
 

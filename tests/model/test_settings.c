@@ -83,7 +83,7 @@ TEST(what_the_daemon_cannot_follow_or_time_is_refused)
         { "[Tags]\nidle = has(asleep)\n", "without notice" },
         { "[Health]\nExpect = count(free>1G)>1\n", "without notice" },
         { "[Health]\nExpect = cdua\n", "c.conf:2: Expect: unknown tag" },
-        { "[Tags]\ncool.ComesAfter = 5\n", "no own tag \"cool\"" },
+        { "[Tags]\ncool.ComesAfter = 5\n", "does not define \"cool\"" },
         { "[Tags]\na = gpu\na.ComesAfter = soon\n", "expected a time" },
         { "[Tags]\na = gpu\na.Delay = 5\n", ".ComesAfter or .GoesAfter" },
         { "[Poll]\nColour = 5\n", "unknown key in [Poll]; see" },

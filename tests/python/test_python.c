@@ -63,6 +63,10 @@ TEST(health_is_the_verbs_with_the_worst_finding_first)
               "failed failed info");
     ck_assert_str_eq(must(PYTHON "$SOURCE/tests/python/mismatches.py m"), "");
 
+    put("nic.json",
+        "{\"nics\": [{\"findings\": [{\"code\": \"port_down\", \"severity\": \"degraded\"}]}]}");
+    assert_jq(value("hwprobe.Probe(file='nic.json').health()"), ".findings[0].code", "port_down");
+
     put("old.json", "{\"arch\": \"x86_64\"}");
     assert_contains(raised("hwprobe.Probe(file='old.json').health()"), "nothing of health");
 }
@@ -213,7 +217,7 @@ TEST(a_child_that_is_forked_while_a_thread_reads_can_read_and_the_thread_goes_on
 
     put_workstation();
     ck_assert_str_eq(must("%s m", forks), "done");
-    #ifndef SANITIZED /* which has its own LD_PRELOAD */
+#ifndef SANITIZED /* which has its own LD_PRELOAD */
     ck_assert_str_eq(must(LIVE "HWPROBE_LIBEXEC_DIR=$BUILD %s", forks), "done");
 #endif
     daemon_start("hwprobed --root m");

@@ -339,7 +339,7 @@ TEST(a_metrics_row_gives_a_selector_field_and_a_python_type)
     assert_jq(must("hwprobectl --root m --json readings 'temp_mc>61000'"), "length", "0");
 
     must("$SOURCE/scripts/update-python-types new.py && diff new.py "
-         "$SOURCE/python/hwprobe/_metrics.py");
+         "$SOURCE/python/hwprobe/_tables.py");
     READING_METRIC_FOREACH (metric)
         assert_contains(must("cat new.py"), format(" %s: ", metric->key));
 }

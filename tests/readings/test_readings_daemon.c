@@ -227,3 +227,12 @@ TEST(a_missing_worker_is_named_and_costs_no_value_from_sysfs)
     assert_contains(result.err, "/nowhere/hwprobe-worker");
     assert_jq(result.out, ".[0].busy_percent", "42");
 }
+
+TEST(a_daemon_without_its_worker_still_reads)
+{
+    machine_base();
+    busy_radeon(FIRST, 0, 42, 2);
+    daemon_start("env HWPROBE_LIBEXEC_DIR=/nowhere hwprobed --root m");
+
+    assert_contains(must("busctl call " OBJECT " Read"), "\"busy_percent\" x 42");
+}

@@ -38,7 +38,8 @@ static int find_offers(hwprobe *context, json_object *machine, bool for_caller,
     if (r < 0)
         return r;
     if (offers_take_readings(context, machine, offers) < 0)
-        context_warn(context, "advising by size alone: %s", error_text(&context->error, -EIO));
+        context_warn(context, "the advice ignores what is in use, since that cannot be read: %s",
+                     error_text(&context->error, -EIO));
 
     bool has_table = !saved && lock_table_open(&table, context->root_folder, &context->error) == 0;
     context->error.message[0] = '\0';
@@ -53,8 +54,11 @@ int hwprobe_advise_for(hwprobe *probe, const hwprobe_record *profile, int64_t ne
     const struct offers *offers = &advising.offers;
 
     context_begin(probe);
-    if (need_bytes < 0 || flags & ~(HWPROBE_ADVISE_MACHINE | HWPROBE_ADVISE_EVEN_IF_NONE))
-        return error_set(&probe->error, -EINVAL, "the need is negative, or a flag is unknown");
+    if (need_bytes < 0)
+        return error_set(&probe->error, -EINVAL, "the need is 0 or more bytes, not %" PRId64,
+                         need_bytes);
+    if (flags & ~(HWPROBE_ADVISE_MACHINE | HWPROBE_ADVISE_EVEN_IF_NONE))
+        return error_set(&probe->error, -EINVAL, "unknown flags %#x; use HWPROBE_ADVISE_*", flags);
 
     int r =
         find_offers(probe, advising.machine, !(flags & HWPROBE_ADVISE_MACHINE), &advising.offers);
@@ -83,12 +87,12 @@ int hwprobe_parse_size(hwprobe *probe, const char *text, int64_t *ret_bytes)
     context_begin(probe);
     if (!text || parse_size(text, &bytes) < 0 || bytes < 0)
         return error_set(&probe->error, -EINVAL,
-                         "\"%.64s\" is no size; write one such as 20G or 7.5GiB", text ?: "");
+                         "\"%.64s\" is not a size; write one such as 20G or 7.5GiB", text ?: "");
     if (bytes > 0 && bytes < MIB && !strpbrk(text, "kKmMgGtT"))
         return error_set(&probe->error, -EINVAL, "\"%.64s\" is %" PRId64 " bytes; %s", text, bytes,
                          strpbrk(text, "bB") ? "for a model, multiply its billions of parameters "
                                                "by the bytes of each, as in 140G for 70B at 16 bits"
-                                             : TEXT("add a unit, as in %" PRId64 "G", bytes));
+                                             : TEXT("add a unit, as in %.64sG", text));
     *ret_bytes = bytes;
     return 0;
 }

@@ -44,8 +44,7 @@ int advise_cpus(struct advising *advising);
 /* memory.c: the keys `memory_bytes`, `memory_free_bytes` and `ram_bytes`. */
 int advise_memory(struct advising *advising);
 
-/* Whether a server could use the device, through any API; and then, whether the build runs on it.
- */
+/* Whether a server could use the device, through any API; and whether the build runs on it. */
 bool advice_can_use(const struct offer *offer);
 bool advice_covers(const struct advising *advising, const struct offer *offer);
 

@@ -48,7 +48,7 @@ void advise_find_build(struct advising *advising)
     TEXT_COPY(advising->build.backend_why,
               hinted ? TEXT("not %.128s: %s", doc_string(hinted->device, "name"),
                             hinted->plan.backend_why)
-                     : "no device is advised");
+                     : "no accelerator here suits, so the build is for the CPU");
 }
 
 /* The cards that it has no code for, each model once. Nobody expects it on an integrated GPU. */

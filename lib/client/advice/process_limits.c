@@ -24,8 +24,7 @@ static void keep_cpus(struct process_limits *limits, const struct cpuset *cpus)
         limits->cpus = *cpus;
 }
 
-/* Adds a thread's CPUs and nodes. Returns how many threads its process has; 0 if it does not say.
- */
+/* Adds a thread's CPUs and nodes. Returns how many threads its process has; 0 if unknown. */
 static int64_t read_status(struct root *root, const char *path, struct process_limits *limits)
 {
     cleanup(freep) char *status = NULL;

@@ -33,8 +33,9 @@ int lock_table_open(struct lock_table *table, const char *root_folder, struct er
 
     *table = (struct lock_table){ open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) };
     if (table->fd < 0)
-        return error_set(error, negative_errno(), "cannot open %s, which holds the claims: %s",
-                         folder, strerror(errno));
+        return error_set(error, negative_errno(),
+                         "cannot open %s, whose locks record who has claimed a device: %s", folder,
+                         strerror(errno));
     return 0;
 }
 

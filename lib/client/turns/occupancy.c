@@ -10,8 +10,7 @@
 /* Others take a device with a tenth of its memory, or half of its time. */
 enum { TAKING_SHARE = 10, TAKING_PERCENT = 50 };
 
-/* What only draws on a desktop's card is a job, such as a game or a Vulkan build, from a quarter.
- */
+/* A game or a Vulkan build, which only draws, is a job from a quarter of a desktop's card. */
 enum { DRAWING_SHARE = 4 };
 
 /* Compositors and browsers, as /proc/PID/comm cuts their names. Several use CUDA too. */

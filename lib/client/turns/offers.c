@@ -149,7 +149,8 @@ bool offer_can_serve(const struct offer *offer, struct error *why)
     else if (doc_bool(offer->reading, "lost"))
         error_format(why, "%s has stopped responding; see: hwprobectl health", id);
     else if (doc_get(device, "mig_instances") && !doc_int(device, "mig_instances"))
-        error_format(why, "%s is in MIG mode, and has no instance", id);
+        error_format(why, "%s is in MIG mode, and has no instance; make one with nvidia-smi mig",
+                     id);
     else
         return true;
     return false;

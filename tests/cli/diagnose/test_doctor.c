@@ -217,7 +217,7 @@ TEST(bad_arguments_are_refused)
 {
     assert_refused(run("hwprobectl doctor cdua"), 2, "no check \"cdua\"; there are: sleep");
     assert_refused(run("hwprobectl doctor --root m cuda"), 2, "on this machine");
-    assert_refused(run("hwprobectl doctor --root m"), 1, "no machine tree");
+    assert_refused(run("hwprobectl doctor --root m"), 1, "snapshot");
     assert_refused(run("hwprobectl doctor --profile p.json"), 2, "this machine or --root");
     assert_refused(run("hwprobectl doctor --timeout 0"), 2, "above zero");
 }
