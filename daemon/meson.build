@@ -10,7 +10,6 @@ daemon_sources = files(
   'log.c',
   'main.c',
   'pipeline/pipeline.c',
-  'pipeline/publication.c',
   'pipeline/publisher.c',
   'pipeline/runtime.c',
   'pipeline/scanner.c',

@@ -3,7 +3,7 @@
 
 #include <systemd/sd-bus.h>
 
-#include "daemon/pipeline/publication.h"
+#include "daemon/pipeline/publisher.h"
 
 struct device_objects {
     sd_bus *bus;

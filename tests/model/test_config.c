@@ -100,7 +100,8 @@ TEST(the_check_before_a_reload_names_a_mistakes_path_line_and_key)
         { "[Health]\nExpect = gpu !has(claimed)\n", "Expect: claimed changes without notice" },
         { "[Tags]\nloop = loop\n", "c.conf:2: loop: unknown tag" },
         { "[Tags]\n../up = gpu\n", "c.conf:2: ../up: a tag's name" },
-        { "[Tags]\nroomy = ram_available_bytes>1G\n", "c.conf:2: roomy: free memory" },
+        { "[Tags]\nroomy = ram_available_bytes>1G\n",
+          "c.conf:2: roomy: ram_available_bytes changes" },
         { "[Probe]\nProfile = gone.json\n", "gone.json: No such file" },
     };
 

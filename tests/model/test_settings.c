@@ -79,7 +79,7 @@ TEST(expectations_add_up_and_delays_are_separate_for_coming_and_going)
 TEST(what_the_daemon_cannot_follow_or_time_is_refused)
 {
     static const char *const mistakes[][2] = {
-        { "[Tags]\nidle = has(busy<10)\n", "c.conf:2: idle: free memory, busy" },
+        { "[Tags]\nidle = has(busy<10)\n", "c.conf:2: idle: busy changes" },
         { "[Tags]\nidle = has(asleep)\n", "without notice" },
         { "[Health]\nExpect = count(free>1G)>1\n", "without notice" },
         { "[Health]\nExpect = cdua\n", "c.conf:2: Expect: unknown tag" },

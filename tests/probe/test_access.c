@@ -60,6 +60,16 @@ TEST(rocm_needs_both_nodes_and_vulkan_only_the_render_node)
                    "/dev/kfd, which is for group 54321");
 }
 
+TEST(a_denial_does_not_keep_the_cause_of_another_trouble)
+{
+    amd_machine_for_others(54321);
+    put("m/opt/rocm/lib/rocblas/library/TensileLibrary_lazy_gfx942.dat", "");
+
+    assert_jq(must(LIVE "hwprobectl accelerators --json"), ".[0].cause", "target_unsupported");
+    assert_jq(must(LIVE AS_NOBODY "./hwprobectl accelerators --json"),
+              ".[0] | [.reason_code, .cause]", "[\"permission_denied\",null]");
+}
+
 TEST(nobody_is_told_to_join_the_root_group)
 {
     amd_machine_for_others(0);

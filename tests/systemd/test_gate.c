@@ -10,7 +10,7 @@ TEST(without_a_manager_following_goes_on_and_catching_up_fails)
 
     await_line(follower, "will retry");
     ck_assert_int_eq(finish(follower, SIGTERM), 128 + SIGTERM);
-    assert_refused(run(GATES " catch-up $PWD hwprobe-gate@gpu.service"), 1, "cannot ask");
+    assert_refused(run(GATES " catch-up $PWD hwprobe-gate@gpu.service"), 1, "cannot reach systemd");
     assert_refused(run(GATES), 2, "Usage");
 }
 

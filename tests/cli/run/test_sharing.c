@@ -132,7 +132,7 @@ TEST(a_size_that_is_a_slip_or_fits_no_card_is_refused_with_the_cause)
     assert_refused(run(CTL "run --mem 20 -- true"), 125, "add a unit, as in 20G");
     assert_refused(run(CTL "run --mem 70B -- true"), 125, "billions of parameters");
     assert_refused(run(CTL "run --mem 0 -- true"), 125, "above 0");
-    assert_refused(run(CTL "run --mem lots -- true"), 125, "no size");
+    assert_refused(run(CTL "run --mem lots -- true"), 125, "not a size");
     assert_refused(run(CTL "run --mem 25G -- true"), 125,
                    "--mem asks for 25.0 GB, and " CARD(1) " has 24.0 GB");
 }
