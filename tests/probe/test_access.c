@@ -64,6 +64,7 @@ TEST(a_denial_does_not_keep_the_cause_of_another_trouble)
 {
     amd_machine_for_others(54321);
     put("m/opt/rocm/lib/rocblas/library/TensileLibrary_lazy_gfx942.dat", "");
+    call("Rescan");
 
     assert_jq(must(LIVE "hwprobectl accelerators --json"), ".[0].cause", "target_unsupported");
     assert_jq(must(LIVE AS_NOBODY "./hwprobectl accelerators --json"),
