@@ -18,8 +18,9 @@ void history_clear(struct history *history)
 static json_object *parse_line(const char *line)
 {
     cleanup(doc_freep) json_object *fault = NULL;
+    struct error unused;
 
-    return doc_parse(line, NULL, &fault) == 0 && *doc_string(fault, "code") &&
+    return doc_parse(line, &unused, &fault) == 0 && *doc_string(fault, "code") &&
                    doc_int(fault, "cleared_usec")
                ? steal(fault)
                : NULL;
