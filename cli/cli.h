@@ -1,4 +1,5 @@
-/* What the verbs of hwprobectl share. A verb is a file, and a word in meson.build. */
+/* What the verbs of hwprobectl share. A verb is a file, a word in meson.build and an entry in
+ * help.txt. */
 #pragma once
 
 #include <stdio.h>
@@ -16,19 +17,17 @@ struct cli {
     hwprobe *context;
     struct error error; /* of the verb's own; the library's is in hwprobe_message() */
     enum json_style json;
-    bool machine;          /* leave out what only the caller lacks */
-    const char *python;    /* or NULL */
-    struct strv arguments; /* after the verb */
-    size_t after_dashes;   /* how many words followed "--" */
-    struct strv options;   /* the verb's own, as "NAME=VALUE" in the order given */
+    bool machine;                    /* leave out what only the caller lacks */
+    const char *python;              /* or NULL */
+    struct strv arguments;           /* after the verb */
+    char terms[LIMIT_CONDITION + 2]; /* those as one condition or selector, cut if too long */
+    size_t after_dashes;             /* how many words followed "--" */
+    struct strv options;             /* the verb's own, as "NAME=VALUE" in the order given */
 };
 
 struct verb {
     const char *name;
-    const char *usage;           /* what follows the name */
-    const char *summary;         /* for --help */
     int (*run)(struct cli *cli); /* returns the exit status */
-    const char *options;         /* its own, as words: "output=" takes a value, "follow" does not */
     size_t least_arguments, most_arguments;
     int trouble;       /* if not 0, the status of every error, since 1 and 2 may be answers */
     bool gates;        /* every error is 255, since ExecCondition= takes 1 to 254 for a quiet no */
@@ -36,6 +35,7 @@ struct verb {
     bool skip_sensors; /* its answer depends neither on the heat... */
     bool skip_windows; /* ...nor on devices that only Windows sees, which are slow to ask for */
     bool takes_readings;
+    bool runs_command; /* which follows "--" */
 };
 
 #define DECLARE_VERB(name) extern const struct verb verb_##name;
@@ -46,7 +46,9 @@ void cli_say(const char *format, ...) printf_like(1, 2);
 
 static inline int verb_error_status(const struct verb *verb, int usual)
 {
-    return verb->gates ? EXIT_GATE_ERROR : verb->like_env ? EXIT_NOT_STARTED : verb->trouble ?: usual;
+    if (verb->gates || verb->like_env)
+        return verb->gates ? EXIT_GATE_ERROR : EXIT_NOT_STARTED;
+    return verb->trouble ?: usual;
 }
 
 /* Say it, and evaluate to the verb's exit status for a failure or for a misuse. */
@@ -63,8 +65,18 @@ void cli_say_warnings(const struct cli *cli);
 /* The last value given for one of the verb's options; "" for a flag; NULL if it was not given. */
 const char *cli_option(const struct cli *cli, const char *name);
 
-/* The arguments as one condition or selector, cut if it does not fit. */
-void cli_join_arguments(const struct cli *cli, char *buffer, size_t size);
+/*
+ * Reads an option within bounds such as "100ms"; `most` may be NULL. Without the option *usec
+ * stays. Returns 0, or the exit status once it has said what is wrong.
+ */
+int cli_option_time(const struct cli *cli, const char *name, const char *least, const char *most,
+                    uint64_t *usec);
+
+/* Refuses --root, --profile and --local, and says why. Returns 0 or the exit status. */
+int cli_refuse_sources(const struct cli *cli, const char *why);
+
+/* Says why the command did not start, and returns the status that a shell would. */
+int cli_cannot_run(const char *command, int r);
 
 /* The machine's profile. These all return a negative errno, for cli_error. */
 int cli_get_profile(struct cli *cli, json_object **ret_profile);

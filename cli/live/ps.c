@@ -131,22 +131,16 @@ static int run(struct cli *cli)
         return cli_print_json(cli, jobs);
     if (doc_length(jobs))
         print_jobs(jobs, labels);
-    else
-        cli_say(!doc_length(view.readings)
-                    ? cli->arguments.count ? "no accelerator matches" : "no accelerators were found"
-                : any_processes_hidden(view.readings)
+    else if (!view_says_none(&view))
+        cli_say(any_processes_hidden(view.readings)
                     ? "no job is visible; " HIDDEN_PROCESSES
                     : "no job uses, claims or waits for an accelerator");
     return EXIT_SUCCESS;
 }
 
-const struct verb verb_ps = {
-    "ps",
-    "[SELECTOR]",
-    "who uses, claims and waits for each accelerator",
-    run,
-    .most_arguments = SIZE_MAX,
-    .skip_sensors = true,
-    .skip_windows = true,
-    .takes_readings = true,
-};
+const struct verb verb_ps = { "ps",
+                              run,
+                              .most_arguments = SIZE_MAX,
+                              .skip_sensors = true,
+                              .skip_windows = true,
+                              .takes_readings = true };

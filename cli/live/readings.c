@@ -11,19 +11,13 @@ static int run(struct cli *cli)
         return r;
     if (cli->json)
         return cli_print_json(cli, view.readings);
-    if (!doc_length(view.readings))
-        cli_say(cli->arguments.count ? "no accelerator matches" : "no accelerators were found");
-    r = readings_print(view.readings, profile_devices(view.profile));
+    r = view_says_none(&view) ? 0 : readings_print(view.readings, profile_devices(view.profile));
     return r < 0 ? cli_error(cli, r) : EXIT_SUCCESS;
 }
 
-const struct verb verb_readings = {
-    "readings",
-    "[SELECTOR]",
-    "each accelerator's load, memory, power and processes",
-    run,
-    .most_arguments = SIZE_MAX,
-    .skip_sensors = true,
-    .skip_windows = true,
-    .takes_readings = true,
-};
+const struct verb verb_readings = { "readings",
+                                    run,
+                                    .most_arguments = SIZE_MAX,
+                                    .skip_sensors = true,
+                                    .skip_windows = true,
+                                    .takes_readings = true };

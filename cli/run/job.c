@@ -82,7 +82,7 @@ static int look(struct cli *cli, struct job *job)
 
     r = offers_take_readings(cli->context, machine, &job->offers);
     if (r < 0 && !(job->selector.needs & NEEDS_READINGS)) {
-        cli_say("going by size, not by free memory: %s", cli_reason(cli, r));
+        cli_say("choosing by size, since free memory cannot be read: %s", cli_reason(cli, r));
         return 0;
     }
     return r;
@@ -185,8 +185,10 @@ static int take_chosen(struct cli *cli, struct job *job)
 
     int r = lock_table_open(&job->claim, job->root_folder, &cli->error)
                 ?: lock_table_enter(&job->claim, &claim);
-    for (size_t i = 0; i < job->count; i++)
-        r = r ?: claims_add_own(&job->claim, &claim, job->chosen[i]->device) ?: collides(job, job->chosen[i]);
+    for (size_t i = 0; i < job->count; i++) {
+        r = r ?: claims_add_own(&job->claim, &claim, job->chosen[i]->device);
+        r = r ?: collides(job, job->chosen[i]);
+    }
     if (r < 0)
         lock_table_close(&job->claim);
     return r;

@@ -50,12 +50,12 @@ static char *phrase_holder(char *buffer, struct job *job, const struct offer *of
         text_format(buffer, TEXT_SIZE, "%s is in use by %s", id,
                     PHRASE(phrase_process, job->offers.root, largest_job(offer)));
     else
-        return text_format(buffer, TEXT_SIZE, "on %s free is %s", id,
+        return text_format(buffer, TEXT_SIZE, "%s has %s free", id,
                            FORMAT_SIZE(MAX(offer->occupancy.room, 0)));
 
     if (job->need_bytes && !offer->occupancy.is_claimed_whole)
         text_append(buffer, TEXT_SIZE, ", so ",
-                    TEXT("free is %s", FORMAT_SIZE(MAX(offer->occupancy.room, 0))));
+                    TEXT("it has %s free", FORMAT_SIZE(MAX(offer->occupancy.room, 0))));
     return buffer;
 }
 
@@ -103,17 +103,20 @@ const char *job_describe_lack(struct job *job, struct error *words)
 
     if (fit < job->count) {
         explain_unfit(job, &why);
-        error_format(words, "too few devices match (%zu of %zu)%s%s", fit, job->count,
-                     *why.message ? ": " : "", why.message);
+        error_format(words, "too few devices match (%zu of %zu): %s", fit, job->count,
+                     *why.message ? why.message
+                     : fit        ? "there are no others"
+                                  : "no accelerators were found");
         return words->message;
     }
 
     OFFER_FOREACH (offer, &job->offers)
         if (job_standing(job, offer) == STANDING_TAKEN && named++ < MOST_NAMED)
             text_append(why.message, sizeof why.message, "; ", PHRASE(phrase_holder, job, offer));
-    error_format(words, "too few devices are free (%zu of %zu), with %s ahead%s%s%s",
+    error_format(words, "too few devices are free (%zu of %zu)%s%s%s%s",
                  job_count(job, STANDING_FREE), job->count,
-                 PHRASE(phrase_count, (int64_t)ahead, "job"), named ? ": " : "", why.message,
+                 ahead ? TEXT(", with %s ahead", PHRASE(phrase_count, (int64_t)ahead, "job")) : "",
+                 named ? ": " : "", why.message,
                  named > MOST_NAMED ? "; for the rest see: hwprobectl ps" : "");
     return words->message;
 }

@@ -105,7 +105,8 @@ static int take_snapshot(struct cli *cli, const char *target)
     cleanup(capture_clear) struct capture capture = { 0 };
     cleanup(tree_clear) struct tree tree = { 0 };
     cleanup(doc_freep) json_object *profile = NULL;
-    int r = store_check(target, &cli->error) ?: own_monitor_open(cli, &own) ?: read_machine(&own, &capture, &cli->error, &profile);
+    int r = store_check(target, &cli->error) ?: own_monitor_open(cli, &own);
+    r = r ?: read_machine(&own, &capture, &cli->error, &profile);
 
     if (r != 0)
         return r;
@@ -142,11 +143,4 @@ static int run(struct cli *cli)
     return EXIT_SUCCESS;
 }
 
-const struct verb verb_snapshot = {
-    "snapshot",
-    .usage = "DIR|FILE.tar.gz",
-    .summary = "capture this machine, without what identifies it, for --root",
-    .run = run,
-    .least_arguments = 1,
-    .most_arguments = 1,
-};
+const struct verb verb_snapshot = { "snapshot", run, .least_arguments = 1, .most_arguments = 1 };
