@@ -1,10 +1,8 @@
 daemon_sources = files(
-  'bus/admin.c',
   'bus/bus.c',
   'bus/devices.c',
   'bus/encode.c',
   'bus/object.c',
-  'bus/reading_calls.c',
   'bus/waiters.c',
   'health/health.c',
   'health/kmsg_reader.c',
@@ -12,7 +10,6 @@ daemon_sources = files(
   'log.c',
   'main.c',
   'pipeline/pipeline.c',
-  'pipeline/publication.c',
   'pipeline/publisher.c',
   'pipeline/runtime.c',
   'pipeline/scanner.c',

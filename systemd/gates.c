@@ -48,9 +48,8 @@ static int retry_skipped(sd_bus *bus, const char *gate)
     const char *id = strchr(gate, '@') + 1;
     const char *path = TEXT(CHANGES_FOLDER "/%.*s", (int)(strrchr(id, '.') - id), id);
     cleanup(freep) char *text = NULL;
-    struct error unused;
 
-    if (file_read_text(path, LIMIT_FILE, &unused, &text) < 0)
+    if (file_read_text(path, LIMIT_FILE, NULL, &text) < 0)
         return 0;
     return manager_start_skipped(bus, gate, strtoull(text, NULL, 10));
 }
@@ -127,7 +126,9 @@ static _Noreturn void follow(const char *runtime_folder)
 
         int r = align(runtime_folder);
         if (r < 0 && r != last)
-            fprintf(stderr, "hwprobe-gates: cannot set the gates, will retry: %s\n", strerror(-r));
+            fprintf(stderr,
+                    "hwprobe-gates: cannot have systemd start or stop the gates, will retry: %s\n",
+                    strerror(-r));
         last = r;
         sd_notify(true, "READY=1");
 
@@ -150,8 +151,8 @@ static int catch_up(const char *runtime_folder, char *const *patterns)
             r = r ?: manager_start_newly_wanted(bus, gate);
     }
     if (r < 0)
-        fprintf(stderr, "hwprobe-gates: cannot ask the manager in %s: %s\n", runtime_folder,
-                strerror(-r));
+        fprintf(stderr, "hwprobe-gates: cannot reach systemd through %s/systemd/private: %s\n",
+                runtime_folder, strerror(-r));
     return r < 0 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
 

@@ -138,8 +138,7 @@ static bool becomes_ready(sd_bus *connection)
     return sd_bus_is_ready(connection) > 0;
 }
 
-/* The bus notices that it is closed only by writing to it. Its callers then get an error at once.
- */
+/* The bus notices that it is closed only by writing to it. Its callers then fail at once. */
 static void drop_connection(sd_bus *old, sd_bus *current)
 {
     cleanup(sd_bus_message_unrefp) sd_bus_message *signal = NULL;
@@ -236,7 +235,7 @@ static void on_served(void *userdata, uint64_t ticket, const char *failure)
 
 static void on_readings(void *userdata, json_object *readings)
 {
-    reading_calls_serve(&((struct bus *)userdata)->object.readers, readings);
+    object_serve_readings(&((struct bus *)userdata)->object, readings);
 }
 
 struct publisher_callbacks bus_callbacks(struct bus *bus)
@@ -246,8 +245,7 @@ struct publisher_callbacks bus_callbacks(struct bus *bus)
 
 void bus_clear(struct bus *bus)
 {
-    waiters_release(&bus->object.rescans, UINT64_MAX, "hwprobed is stopping");
-    reading_calls_clear(&bus->object.readers);
+    object_clear(&bus->object);
     device_objects_clear(&bus->devices);
     sd_event_source_unref(bus->backlog_timer);
     /* A flush would wait for as long as the bus does not read. */

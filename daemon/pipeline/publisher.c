@@ -12,6 +12,29 @@
 
 enum { KEPT_EVENTS = 1024 };
 
+void publication_clear(struct publication *publication)
+{
+    json_object_put(publication->profile);
+    json_object_put(publication->stable);
+    json_object_put(publication->known_tags);
+    *publication = (struct publication){ 0 };
+}
+
+int publication_make(struct machine *machine, json_object *last, struct tag_waits *waits,
+                     struct publication *publication)
+{
+    cleanup(strv_clear) struct strv known = { 0 };
+    int r = view_profile(machine->monitor, &publication->profile)
+        ?: tags_delay(publication->profile, last, &machine->config.tag_delays, machine->monitor->clock.now_usec, waits)
+        ?: tags_known(publication->profile, &known);
+
+    if (r < 0)
+        return r;
+    publication->stable = profile_without_volatile(publication->profile);
+    publication->known_tags = doc_new_strings(&known);
+    return publication->stable && publication->known_tags ? 0 : -ENOMEM;
+}
+
 static int publish_event(struct publisher *publisher, json_object *change)
 {
     cleanup(doc_freep) json_object *event = json_object_new_object();
@@ -93,7 +116,7 @@ int publisher_publish(struct publisher *publisher, struct publication *publicati
     runtime_keep_answers(folder, view_cache(publisher->machine->monitor), &publisher->answers);
     if (changed) {
         publisher->generation++;
-        sd_notifyf(false, "STATUS=%s, heat %s", doc_string(profile, "hardware_class"),
+        sd_notifyf(false, "STATUS=%s, thermal state %s", doc_string(profile, "hardware_class"),
                    doc_string(profile, "thermal_state"));
         publisher->callbacks.on_profile(publisher->callbacks.userdata, &before);
         r = publish_events(publisher, worst, before.profile, ended);
@@ -106,14 +129,13 @@ int publisher_list_events(const struct publisher *publisher, uint64_t seq, json_
 {
     cleanup(doc_freep) json_object *list = json_object_new_array();
     uint64_t at = (uint64_t)publisher->seq - doc_length(publisher->events);
-    struct error unused;
     int r = list ? 0 : -ENOMEM;
 
     DOC_FOREACH (text, publisher->events) {
         json_object *event = NULL;
 
         if (r == 0 && ++at > seq)
-            r = doc_parse(json_object_get_string(text), &unused, &event) ?: doc_append(list, event);
+            r = doc_parse(json_object_get_string(text), NULL, &event) ?: doc_append(list, event);
     }
     if (r == 0)
         *ret_list = steal(list);

@@ -4,7 +4,6 @@
 #include <stdio.h>
 
 #include "model/keys.h"
-#include "model/profile.h"
 #include "model/tags.h"
 #include "util/text.h"
 
@@ -107,7 +106,5 @@ char *env_format_variables(const struct strv *assignments)
         assign(out, TEXT("%.*s", length, assignment),
                assignment + length + (assignment[length] != 0));
     }
-
-    bool failed = ferror(out);
-    return fclose(out) != 0 || failed ? NULL : steal(text);
+    return text_stream_close(out, &text);
 }

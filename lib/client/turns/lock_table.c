@@ -33,8 +33,9 @@ int lock_table_open(struct lock_table *table, const char *root_folder, struct er
 
     *table = (struct lock_table){ open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC) };
     if (table->fd < 0)
-        return error_set(error, negative_errno(), "cannot open %s, which holds the claims: %s",
-                         folder, strerror(errno));
+        return error_set(error, negative_errno(),
+                         "cannot open %s, whose locks record who has claimed a device: %s", folder,
+                         strerror(errno));
     return 0;
 }
 
@@ -47,10 +48,8 @@ void lock_table_close(struct lock_table *table)
 
 struct root *lock_table_processes(struct lock_table *table)
 {
-    struct error unused;
-
     if (!table->live)
-        root_open(NULL, &unused, &table->live);
+        root_open(NULL, NULL, &table->live);
     return table->live;
 }
 
