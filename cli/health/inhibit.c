@@ -6,6 +6,7 @@
 #include "cli/help.h"
 #include "cli/record/command.h"
 #include "client/admin.h"
+#include "host/process.h"
 #include "monitor/cache.h"
 #include "monitor/inhibit.h"
 #include "monitor/protocol.h"
@@ -15,29 +16,27 @@
 #define PATIENCE_FOR_WORKERS_USEC (15 * USEC_PER_SEC)
 
 /* A process has closed its files once its last thread has gone, reaped or not. */
-static bool is_live_worker(const char *pid)
+static bool is_live_worker(struct root *live, const char *pid)
 {
-    cleanup(freep) char *status = NULL;
-    char name[32], state[32];
-    struct error unused;
+    struct process_stat stat;
 
-    return file_read_text(TEXT("/proc/%s/status", pid), LIMIT_FILE, &unused, &status) == 0 &&
-           text_field(status, "Name", ':', name, sizeof name) && streq(name, WORKER_PROGRAM) &&
-           text_field(status, "State", ':', state, sizeof state) &&
-           (!strchr("ZX", *state) || text_field_int(status, "Threads", ':') > 1);
+    return process_read_stat(live, strtoll(pid, NULL, 10), &stat) &&
+           streq(stat.name, WORKER_PROGRAM) && !stat.has_ended;
 }
 
 /* Whoever's they are. No new one loads a library while the pause is held. */
 static void await_workers(void)
 {
     cleanup(strv_clear) struct strv pids = { 0 };
+    cleanup(root_freep) struct root *live = NULL;
     uint64_t deadline = now_usec(CLOCK_MONOTONIC) + PATIENCE_FOR_WORKERS_USEC;
 
+    root_open(NULL, &(struct error){ 0 }, &live);
     file_list("/proc", "", &pids);
     STRV_FOREACH (pid, &pids) {
-        while (is_live_worker(pid) && now_usec(CLOCK_MONOTONIC) < deadline)
+        while (is_live_worker(live, pid) && now_usec(CLOCK_MONOTONIC) < deadline)
             usleep(5000);
-        if (is_live_worker(pid))
+        if (is_live_worker(live, pid))
             cli_say("process %s (" WORKER_PROGRAM
                     ") has not ended, and may have a device open; going on",
                     pid);

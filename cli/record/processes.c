@@ -3,6 +3,7 @@
 #include <fcntl.h>
 
 #include "cli/diagnose/scrub.h"
+#include "host/process.h"
 #include "util/file.h"
 #include "util/number.h"
 #include "util/text.h"
@@ -15,18 +16,9 @@ enum { PAUSE_PER_SCAN = 50 };
 
 enum { COMMAND_SIZE = 1024 };
 
-/* Counted as in proc(5). */
-enum { STAT_STATE = 3, STAT_PARENT = 4, STAT_THREADS = 20, STAT_START = 22 };
-
-struct proc_stat {
-    char name[64];
-    int64_t parent, start_ticks;
-    bool has_ended;
-};
-
 struct process {
     pid_t pid;
-    struct proc_stat facts;
+    struct process_stat facts;
     uint64_t start_usec;
     unsigned scans; /* under this name */
     json_object *args;
@@ -40,32 +32,6 @@ static size_t read_start(const char *path, char *buffer, size_t size)
 
     buffer[MAX(got, 0)] = '\0';
     return (size_t)MAX(got, 0);
-}
-
-static bool read_facts(pid_t pid, struct proc_stat *ret_facts)
-{
-    char line[1024];
-    const char *fields[STAT_START + 1];
-    struct proc_stat facts = { 0 };
-
-    read_start(TEXT("/proc/%d/stat", pid), line, sizeof line);
-
-    /* The name may hold spaces and brackets of its own. */
-    char *name = strchr(line, '('), *cursor = strrchr(line, ')');
-    if (!name || !cursor)
-        return false;
-    *cursor++ = '\0';
-    for (int i = STAT_STATE; i <= STAT_START; i++)
-        fields[i] = text_next_word(&cursor) ?: "";
-    if (parse_int(fields[STAT_PARENT], &facts.parent) < 0 ||
-        parse_int(fields[STAT_START], &facts.start_ticks) < 0)
-        return false;
-
-    TEXT_COPY(facts.name, name + 1);
-    /* The first thread shows as a zombie while others may still work. */
-    facts.has_ended = streq(fields[STAT_STATE], "Z") && streq(fields[STAT_THREADS], "1");
-    *ret_facts = facts;
-    return true;
 }
 
 static void add_given(struct processes *processes, const char *ids)
@@ -137,7 +103,7 @@ bool processes_include(const struct processes *processes, int64_t pid)
     return find(processes, pid) || (pid && pid == processes->ended[pid % ENDED_SLOTS]);
 }
 
-static struct process *add(struct processes *processes, pid_t pid, const struct proc_stat *facts,
+static struct process *add(struct processes *processes, pid_t pid, const struct process_stat *facts,
                            uint64_t start_usec)
 {
     if (array_grow(&processes->living, processes->n_living, sizeof *processes->living) < 0)
@@ -181,10 +147,9 @@ static struct pids list_pids(void)
 }
 
 /* The kernel counts from boot, sleep included, and rounds down. */
-static uint64_t start_usec_of(const struct proc_stat *facts)
+static uint64_t start_usec_of(const struct process_stat *facts)
 {
-    uint64_t since_boot =
-        (uint64_t)facts->start_ticks * USEC_PER_SEC / (uint64_t)sysconf(_SC_CLK_TCK);
+    uint64_t since_boot = (uint64_t)facts->start_usec;
     uint64_t now = now_usec(CLOCK_MONOTONIC), boot_now = now_usec(CLOCK_BOOTTIME);
 
     return now - MIN(boot_now - MIN(since_boot, boot_now), now);
@@ -192,9 +157,9 @@ static uint64_t start_usec_of(const struct proc_stat *facts)
 
 static bool adopt(struct processes *processes, pid_t pid)
 {
-    struct proc_stat facts;
+    struct process_stat facts;
 
-    if (find(processes, pid) || !read_facts(pid, &facts))
+    if (find(processes, pid) || !process_read_stat(processes->live, pid, &facts))
         return false;
 
     const struct process *parent = find(processes, facts.parent);
@@ -249,9 +214,10 @@ static bool may_have_newcomers(struct processes *processes, uint64_t now)
 
 static void update(struct processes *processes, struct process *process)
 {
-    struct proc_stat facts;
+    struct process_stat facts;
 
-    if (!read_facts(process->pid, &facts) || facts.start_ticks != process->facts.start_ticks) {
+    if (!process_read_stat(processes->live, process->pid, &facts) ||
+        facts.start_usec != process->facts.start_usec) {
         /* Without /proc, the command still lives until it has been waited for. */
         if (process->facts.parent != getpid())
             end(processes, process, now_usec(CLOCK_MONOTONIC));
@@ -286,17 +252,18 @@ void processes_prepare(struct processes *processes, struct trace *trace,
                        const struct monitor *monitor)
 {
     *processes = (struct processes){ trace, monitor, .listed = list_pids() };
+    root_open(NULL, &(struct error){ 0 }, &processes->live);
     add_given(processes, getenv("HWPROBE_DEVICES"));
 }
 
 void processes_add_command(struct processes *processes, const struct command *command,
                            const struct strv *words)
 {
-    struct proc_stat facts = { .parent = getpid() };
+    struct process_stat facts = { .parent = getpid() };
     char line[COMMAND_SIZE] = "";
     size_t size = 0;
 
-    read_facts(command->pid, &facts);
+    process_read_stat(processes->live, command->pid, &facts);
     TEXT_COPY(facts.name, basename(words->items[0]));
     STRV_FOREACH (word, words)
         size = MIN(size + strlen(text_format(line + size, sizeof line - size, "%s", word)) + 1,
@@ -327,4 +294,5 @@ void processes_finish(struct processes *processes)
     }
     free(steal(processes->living));
     free(steal(processes->listed.items));
+    root_free(steal(processes->live));
 }

@@ -20,6 +20,7 @@ enum { ENDED_SLOTS = 1024 };
 struct processes {
     struct trace *trace;
     const struct monitor *monitor; /* whose workers are our children too; or NULL */
+    struct root *live;             /* NULL without /proc */
     uint64_t command_usec;         /* when it started */
     struct process *living;
     size_t n_living;

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "util/text.h"
+#include "util/unicode.h"
 
 /* The fields of /proc/PID/stat, as proc(5) numbers them. */
 enum {
@@ -11,6 +12,7 @@ enum {
     STAT_SESSION = 6,
     STAT_USER_TIME = 14,
     STAT_SYSTEM_TIME,
+    STAT_THREADS = 20,
     STAT_START = 22,
     STAT_RSS = 24
 };
@@ -28,6 +30,7 @@ bool process_read_stat(struct root *root, int64_t pid, struct process_stat *ret_
         return false;
 
     char state = cursor[2];
+    *cursor = '\0';
     cursor += 3;
     for (int field = STAT_PARENT; field <= STAT_RSS; field++) {
         int64_t value = strtoll(cursor, &cursor, 10);
@@ -41,6 +44,9 @@ bool process_read_stat(struct root *root, int64_t pid, struct process_stat *ret_
         fields[STAT_RSS] * sysconf(_SC_PAGESIZE),
         (fields[STAT_USER_TIME] + fields[STAT_SYSTEM_TIME]) * tick_usec,
         fields[STAT_START] * tick_usec,
+        /* The first thread shows as a zombie while others may still work. */
+        strchr("ZX", state) && fields[STAT_THREADS] <= 1,
     };
+    TEXT_COPY(ret_stat->name, startswith(strchrnul(text, '('), "(") ?: "");
     return true;
 }

@@ -7,6 +7,8 @@ struct process_stat {
     char state; /* as ps(1) has it */
     int64_t parent, session, ram_bytes, cpu_usec;
     int64_t start_usec; /* on CLOCK_BOOTTIME */
+    bool has_ended;     /* with its last thread, and waits to be reaped */
+    char name[64];
 };
 
 /* False if it has gone or is hidden, or if `root` is NULL. */
