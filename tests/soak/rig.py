@@ -2,9 +2,11 @@
 import contextlib
 import json
 import os
+import re
 import subprocess
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,13 @@ from verdicts import Footprint, Record
 
 NAME, PATH = "org.hwprobe.Probe1", "/org/hwprobe/Probe1"
 PATIENCE_SECONDS = 30
+CONFIG = """[Probe]
+VendorTimeout = 1s
+[Poll]
+Interval = 500ms
+FastInterval = 250ms
+CheckInterval = 1s
+"""
 
 
 class Failure(Exception):
@@ -56,14 +65,16 @@ def descendants(pid: int) -> list[int]:
 
 
 def footprint(pids: list[int]) -> Footprint:
-    descriptors = heap_kib = 0
+    """A zombie counts as a process with no thread."""
+    descriptors, status = 0, Counter[str]()
     for pid in pids:
         with contextlib.suppress(OSError):
             descriptors += len(os.listdir(f"/proc/{pid}/fd"))
-            heap_kib += sum(int(line.split()[1])
-                            for line in Path(f"/proc/{pid}/status").read_text().splitlines()
-                            if line.startswith(("RssAnon:", "VmSwap:")))
-    return Footprint(len(pids), descriptors, heap_kib)
+            text = Path(f"/proc/{pid}/status").read_text()
+            for key, number in re.findall(r"^(\w+):\s+(\d+)", text * ("VmRSS" in text), re.M):
+                status[key] += int(number)
+    return Footprint(len(pids), status["Threads"], descriptors,
+                     status["RssAnon"] + status["VmSwap"], status["VmRSS"])
 
 
 class Rig(contextlib.ExitStack):
@@ -81,10 +92,15 @@ class Rig(contextlib.ExitStack):
             raise Failure("the bus did not start")
         os.environ["DBUS_SYSTEM_BUS_ADDRESS"] = address
 
-    def start_daemon(self, folder: Path, root: Path) -> subprocess.Popen[str]:
+    def start_daemon(self, folder: Path, build: Path) -> subprocess.Popen[str]:
+        """It takes FOLDER/m for the live machine, since only there does it load NVML."""
+        (folder / "hwprobe.conf").write_text(CONFIG)
         daemon = self.start(
-            "hwprobed", "--root", str(root), "--config", os.devnull,
-            "--runtime-dir", str(folder / "run"), "--state-dir", str(folder / "state"),
+            "hwprobed", "--config", "hwprobe.conf", "--runtime-dir", str(folder / "run"),
+            "--state-dir", str(folder / "state"), cwd=folder, env=dict(
+                os.environ, UMOCKDEV_DIR=str(folder / "m"), NVML_STAND_IN=str(folder / "nvml"),
+                LD_PRELOAD=f"{build}/tests/health/kmsg-stand-in.so:libumockdev-preload.so.0",
+                LD_LIBRARY_PATH=str(build / "tests")),
             stderr=self.enter_context((folder / "daemon.log").open("w")))
         # Not `busctl status`, which fails in a chroot.
         ping = ["busctl", "--auto-start=no", "call", NAME, PATH,

@@ -2,6 +2,7 @@
 import argparse
 import contextlib
 import errno
+import json
 import os
 import random
 import shutil
@@ -15,23 +16,28 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import verdicts
-from machine import CHATTER, LAST_WORDS, NOISY, PLUGGED, STEADY, Machine
+from machine import (ACTIVE, AILING, CHATTER, DOWN, FAST, FITFUL, FLAPPING, LAST_WORDS, NOISY,
+                     PLUGGED, SLOW, STEADY, STUCK, Machine)
 from rig import NAME, Failure, Rig, await_that, call, descendants, footprint
 from verdicts import Footprint, Record
 
 EVENTS_KEPT = 1024
 STEADY_SELECTOR = "amd usable healthy"
+NVML_GPU_IS_LOST = 15
+# The faults that have to last come in a cycle of this many seconds.
+CYCLE = 120
 
 
 class Soak:
-    def __init__(self, rig: Rig, folder: Path) -> None:
-        self.machine = Machine(folder / "m")
+    def __init__(self, rig: Rig, folder: Path, build: Path) -> None:
+        self.machine = Machine(folder)
+        self.history = folder / "state/history.jsonl"
         self.counts: Counter[str] = Counter()
         self.faults: Counter[str] = Counter()
         self.random = random.Random(1)
         self.is_stormy = False
         rig.start_bus(folder)
-        self.daemon = rig.start_daemon(folder, self.machine.root)
+        self.daemon = rig.start_daemon(folder, build)
         # The library makes up for a lost signal, so the bus itself is listened to as well.
         self.events = rig.subscribe("hwprobectl", "--json", "monitor", "--since", "0")
         self.messages = rig.subscribe("busctl", "--json=short", "monitor", "--match",
@@ -83,9 +89,35 @@ class Soak:
     def plug_and_unplug(self) -> None:
         for is_plugged, kind in (True, "accelerator_added"), (False, "accelerator_removed"):
             start = len(self.events)
+            self.machine.set_port(FLAPPING, "state", DOWN if is_plugged else ACTIVE)
             self.machine.set_plugged(is_plugged)
             self.counts["changes of the slot"] += 1
             self.await_event(start, kind, PLUGGED)
+
+    def await_reading(self, what: str, holds: Callable[[Record], object]) -> None:
+        await_that(what, lambda: any(
+            record["id"] == FITFUL and holds(record) for record in call("Read")))
+
+    def hang_and_recover(self) -> None:
+        self.machine.set_nvml(FITFUL, "temp", "hang")
+        self.await_reading("the hang to show", lambda record: record.get("silent"))
+        self.machine.set_nvml(FITFUL, "temp", 40)
+        self.await_reading("the hang to end", lambda record: "temp_mc" in record)
+        self.counts["hangs"] += 1
+
+    def lose_and_recover(self) -> None:
+        for status in NVML_GPU_IS_LOST, 0:
+            start = len(self.events)
+            self.machine.set_nvml(FITFUL, "status", status)
+            self.await_event(start, "health_changed", FITFUL)
+        self.counts["losses"] += 1
+
+    def set_lasting_faults(self, second: float) -> None:
+        """A slow port is a finding after 10 s, and one that is down or a hang after a minute."""
+        is_out = 25 < second < 105
+        self.machine.set_port(AILING, "rate", SLOW if second <= 25 else FAST)
+        self.machine.set_port(AILING, "state", DOWN if is_out else ACTIVE)
+        self.machine.set_nvml(STUCK, "temp", "hang" if is_out else 40)
 
     @contextlib.contextmanager
     def under_load(self) -> Iterator[None]:
@@ -115,6 +147,8 @@ class Soak:
         end, killed = time.monotonic() + seconds, self.counts["helpers killed"]
         self.is_stormy = True
         with self.under_load():
+            self.hang_and_recover()
+            self.lose_and_recover()
             while time.monotonic() < end or self.counts["helpers killed"] == killed:
                 self.plug_and_unplug()
                 self.read()  # so that there are helpers
@@ -130,17 +164,19 @@ class Soak:
             time.sleep(max(seconds, 1))  # by when a sample from before has gone stale
 
     def measure(self) -> tuple[Footprint, Footprint]:
-        """The daemon and its helpers, once all is well again. Workers come and go."""
-        await_that("whole readings",
-                   lambda: not any(verdicts.wrong_readings(call("Read"), may_lack=False)))
+        """The daemon and its workers, when they are as a series of reads leaves them."""
         own, helpers = [], []
-        for _ in range(10):
-            daemon = footprint([self.daemon.pid])
-            helpers.append(footprint(descendants(self.daemon.pid)))
-            # It has a socket to each worker.
-            own.append(daemon._replace(descriptors=daemon.descriptors - helpers[-1].processes))
-            time.sleep(0.03)
-        return sorted(own)[len(own) // 2], min(helpers)
+
+        def has_enough() -> bool:
+            is_whole = not any(verdicts.wrong_readings(call("Read"), may_lack=False))
+            daemon, workers = footprint([self.daemon.pid]), footprint(descendants(self.daemon.pid))
+            if is_whole and workers.processes == workers.threads == 2:
+                own.append(daemon)
+                helpers.append(workers)
+            return len(own) == 9
+
+        await_that("whole readings, and just two workers with one thread each", has_enough)
+        return sorted(own)[4], sorted(helpers)[4]
 
     def signals(self) -> list[Record]:
         return [message["payload"][0] for message in self.messages
@@ -162,14 +198,28 @@ class Soak:
                   if path in (message["path"], *message["payload"][:1]))
         self.counts.update({"log lines": self.machine.lines, "events": len(self.events)})
 
+    def judge_history(self, seconds: float) -> None:
+        history = [json.loads(line) for line in self.history.read_text().splitlines()]
+        lasting = [(AILING, "port_slow"), (AILING, "port_down"), (STUCK, "not_responding")]
+        self.note(verdicts.wrong_history(
+            history, [(FITFUL, "not_responding")] + (lasting if seconds >= 5 * CYCLE else [])))
+        self.counts["faults in the history"] = len(history)
+
     def run(self, seconds: float, slack_kib: int) -> None:
         began, length = time.monotonic(), min(10, seconds / 6)
+        minutes: set[int] = set()
 
         def rounds(kind: Callable[[float], None], share: float) -> list[tuple[Footprint, ...]]:
             marks: list[tuple[Footprint, ...]] = []
             while len(marks) < 2 or time.monotonic() < began + share * seconds:
+                self.set_lasting_faults(
+                    (time.monotonic() - began) % CYCLE if kind == self.storm else CYCLE)
                 kind(length)
                 marks.append(self.measure())
+                if (minute := int(time.monotonic() - began) // 60) not in minutes:
+                    minutes.add(minute)
+                    print(f"minute {minute}: the daemon's RSS is {marks[-1][0].rss_kib} KiB, of "
+                          f"which {marks[-1][0].heap_kib} are heap", flush=True)
             return marks
 
         # The daemon rightly grows until its list of events is full.
@@ -184,6 +234,7 @@ class Soak:
             self.note(verdicts.growth(whose, marks, slack_kib))
         self.end_with_a_real_fault()
         self.judge_signals()
+        self.judge_history(seconds)
 
         self.daemon.terminate()
         if status := self.daemon.wait():
@@ -193,6 +244,7 @@ class Soak:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=float, required=True)
+    parser.add_argument("--build", type=Path, required=True, help="which has the stand-ins")
     parser.add_argument("--slack-kib", type=int, default=256, help="how much memory may grow")
     options = parser.parse_args()
     os.environ["LC_ALL"] = "C.UTF-8"
@@ -200,7 +252,7 @@ def main() -> int:
 
     folder, began = Path(tempfile.mkdtemp(prefix="soak.")), time.monotonic()
     with Rig() as rig:
-        soak = Soak(rig, folder)
+        soak = Soak(rig, folder, options.build.resolve())
         try:
             soak.run(options.seconds, options.slack_kib)
         except Failure as failure:

@@ -4,9 +4,9 @@
 #ifdef SANITIZED /* ASan would hold freed memory back, and its own tables grow for a while. */
 #define SOAK                                                                                       \
     "ASAN_OPTIONS=$ASAN_OPTIONS:quarantine_size_mb=0:malloc_context_size=0 TMPDIR=$PWD "           \
-    "python3 -B $SOURCE/tests/soak/soak.py --slack-kib 2048 --seconds "
+    "python3 -B $SOURCE/tests/soak/soak.py --build $BUILD --slack-kib 2048 --seconds "
 #else
-#define SOAK "TMPDIR=$PWD python3 -B $SOURCE/tests/soak/soak.py --slack-kib 512 --seconds "
+#define SOAK "TMPDIR=$PWD python3 -B $SOURCE/tests/soak/soak.py --build $BUILD --slack-kib 512 --seconds "
 #endif
 
 static const char *failed_soak(void)
@@ -27,7 +27,7 @@ TEST(the_daemon_stands_a_short_soak)
 
 TEST(a_daemon_that_leaks_fails_it)
 {
-    put_program("bin/hwprobed", "LD_PRELOAD=$BUILD/tests/soak/leak.so exec $BUILD/hwprobed \"$@\"");
+    put_program("bin/hwprobed", "LD_PRELOAD=$LD_PRELOAD:$BUILD/tests/soak/leak.so exec $BUILD/hwprobed \"$@\"");
 
     const char *out = failed_soak();
     assert_contains(out, "FAULT the daemon's descriptors grew");
@@ -36,9 +36,9 @@ TEST(a_daemon_that_leaks_fails_it)
 
 TEST(a_signal_about_a_steady_card_fails_it)
 {
-    /* $2 is the tree. Once the flood has begun, the first card loses its node. */
-    put_program("bin/hwprobed", "( (until grep -qs Xid $2/dev/kmsg; do sleep 0.05; done; "
-                                "rm $2/dev/dri/renderD128) >/dev/null 2>&1 & )\n"
+    /* Once the flood has begun, the first card loses its node. */
+    put_program("bin/hwprobed", "( (until grep -qs Xid m/dev/kmsg; do sleep 0.05; done; "
+                                "rm m/dev/dri/renderD128) >/dev/null 2>&1 & )\n"
                                 "exec $BUILD/hwprobed \"$@\"");
 
     const char *out = failed_soak();

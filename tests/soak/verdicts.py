@@ -2,21 +2,21 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from machine import NOISY, PLUGGED, STEADY, STEADY_READING
+from machine import GEFORCES, NICS, NOISY, PLUGGED, STEADY, STEADY_READING
 
 Record = dict[str, Any]
 
 
 class Footprint(NamedTuple):
     processes: int
+    threads: int
     descriptors: int
     heap_kib: int
+    rss_kib: int
 
 
 def growth(whose: str, marks: list[Footprint], slack_kib: int) -> Iterator[str]:
     first, last = marks[0], marks[-1]
-    if last.processes > first.processes:
-        yield f"{whose} processes grew from {first.processes} to {last.processes}"
     if last.descriptors > first.descriptors:
         yield f"{whose} descriptors grew from {first.descriptors} to {last.descriptors}"
     if last.heap_kib > first.heap_kib + slack_kib:
@@ -30,7 +30,7 @@ def wrong_events(events: list[Record], plugs: int) -> Iterator[str]:
             yield f"seq went from {before['seq']} to {event['seq']}"
     for event in events:
         comes_or_goes = event["type"] in ("accelerator_added", "accelerator_removed")
-        if (event["subject"] not in (NOISY, PLUGGED, "machine")
+        if (event["subject"] not in (*GEFORCES, *NICS, PLUGGED, "machine")
                 or (comes_or_goes and event["subject"] != PLUGGED)):
             yield f"{event['type']} of {event['subject']}, which is steady: {event['message']}"
 
@@ -43,6 +43,13 @@ def wrong_events(events: list[Record], plugs: int) -> Iterator[str]:
                if event["subject"] == NOISY and event["type"] == "health_changed"]
     if healths != ["failed"]:
         yield f"the noisy card failed once, but its health went {healths}"
+
+
+def wrong_history(history: list[Record], wanted: list[tuple[str, str]]) -> Iterator[str]:
+    ended = {(fault["subject"], fault["code"]) for fault in history}
+    for subject, code in wanted:
+        if (subject, code) not in ended:
+            yield f"the history has no {code} of {subject}"
 
 
 def wrong_readings(records: list[Record], may_lack: bool) -> Iterator[str]:
