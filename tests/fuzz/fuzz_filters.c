@@ -45,6 +45,25 @@ FUZZ(report)
     require(!strstr(doc_format(clean), SECRET) && !strstr(doc_format(clean), UUID_END));
 }
 
+/* As `record` has it: arguments are parted by spaces, and the spaces within one are tabs. */
+FUZZ(command_line)
+{
+    static const char *const baits[] = {
+        " --api-key " SECRET " ",          " --password=two\t" SECRET " ",
+        " HF_TOKEN=" SECRET " ",           " Authorization:\tBearer\t" SECRET " ",
+        " {\"secret\":\t\"" SECRET "\"} ",
+    };
+    cleanup(doc_freep) json_object *lines = json_object_new_array(), *clean = NULL;
+
+    FOREACH (bait, baits) {
+        cleanup(freep) char *planted = plant(text, *bait);
+
+        require(doc_append(lines, json_object_new_string(planted ?: "")) == 0);
+    }
+    require((clean = scrub(lines)) && is_all_harmless(clean));
+    require(!strstr(doc_format(clean), SECRET));
+}
+
 static void check_file(const char *text, const char *path, const char *bait)
 {
     cleanup(freep) char *planted = plant(text, bait);

@@ -1,5 +1,7 @@
-/* The kernel's log, and the state file. */
+/* The kernel's log, and the state folder. */
+#include "health/history.h"
 #include "health/store.h"
+#include "model/keys.h"
 #include "tests/fuzz/fuzz.h"
 
 FUZZ(kernel_log)
@@ -29,6 +31,32 @@ FUZZ(state_file)
 
     cleanup(doc_freep) json_object *saved = store_format(&first);
     require(saved && is_all_harmless(doc_get(saved, "devices")));
-    if (store_parse(doc_format(saved), &error, &second) == 0)
-        require(second.inventory.count == first.inventory.count);
+    require(is_all_harmless(doc_get(saved, "nics")));
+    if (store_parse(doc_format(saved), &error, &second) < 0)
+        return;
+
+    cleanup(doc_freep) json_object *again = store_format(&second);
+    require(second.inventory.count == first.inventory.count);
+    require(json_object_equal(doc_get(saved, "devices"), doc_get(again, "devices")) &&
+            json_object_equal(doc_get(saved, "nics"), doc_get(again, "nics")));
+}
+
+FUZZ(history)
+{
+    cleanup(history_clear) struct history first = { 0 }, second = { 0 };
+    cleanup(freep) char *saved = NULL;
+    int64_t last = INT64_MIN;
+
+    require(history_parse(&first, text) == 0 && (saved = history_format(&first)));
+    require(history_parse(&second, saved) == 0 && second.ended.count == first.ended.count);
+
+    cleanup(doc_freep) json_object *list = history_list(&first);
+    require(list && doc_length(list) == first.ended.count);
+    DOC_FOREACH (fault, list) {
+        require(*doc_string(fault, "code") && doc_int(fault, "cleared_usec"));
+        require(doc_int(fault, "since_usec") >= last);
+        for (const struct key *key = finding_keys; key->name; key++)
+            require(is_harmless(doc_string(fault, key->name)));
+        last = doc_int(fault, "since_usec");
+    }
 }

@@ -1,9 +1,14 @@
 /* Whole trees: sysfs, KFD, the tools' cached answers, cgroups, and the lists of visible devices. */
 #include "client/advice/process_limits.h"
+#include "health/history.h"
+#include "health/store.h"
 #include "model/profile.h"
+#include "monitor/device_list.h"
 #include "monitor/monitor.h"
+#include "monitor/replies.h"
 #include "monitor/views.h"
-#include "runtimes/visible.h"
+#include "runtimes/oneapi.h"
+#include "runtimes/visible_names.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_devices(json_object *profile)
@@ -62,6 +67,16 @@ static int scan(struct monitor *monitor, unsigned needs, struct error *error)
     return monitor_wait(monitor, UINT64_MAX, error);
 }
 
+static struct monitor *new_monitor(const struct tree *tree, const struct config *config)
+{
+    struct monitor *monitor = NULL;
+    struct error error;
+
+    require(monitor_new(tree->folder, config, ignore_warning, NULL, &error, &monitor) == 0);
+    monitor->workers.isolation = ISOLATE_NOTHING;
+    return monitor;
+}
+
 FUZZ(machine)
 {
     cleanup(tree_remove) struct tree tree = { 0 };
@@ -73,10 +88,7 @@ FUZZ(machine)
     if (!tree.root)
         return;
 
-    cleanup(monitor_freep) struct monitor *monitor = NULL;
-    require(monitor_new(tree.folder, &config, ignore_warning, NULL, &error, &monitor) == 0);
-    monitor->workers.isolation = ISOLATE_NOTHING;
-
+    cleanup(monitor_freep) struct monitor *monitor = new_monitor(&tree, &config);
     int r = scan(monitor, NEED_HOST | NEED_SAMPLE, &error) ?: view_profile_alone(monitor, &profile);
     /* One odd file costs the fact that it held, and never the whole profile. */
     if (r < 0) {
@@ -92,6 +104,73 @@ FUZZ(machine)
 
     check_sensors(monitor);
     require_sound_profile(profile);
+}
+
+/* The reply's "seq" chooses the device and its source, which is asked about every group. */
+static void take_reply(struct monitor *monitor, json_object *reply)
+{
+    size_t seq = (size_t)doc_int(reply, "seq");
+    struct request request = { .device = monitor->devices.items[seq / 2 % monitor->devices.count],
+                               .groups = GROUP_ALL,
+                               .userdata = monitor,
+                               .began = clock_moment(&monitor->clock) };
+
+    request.for_vendor = seq % 2 && request.device->backend;
+    if (doc_get(reply, "devices"))
+        require(device_list_update(monitor, monitor->profile, doc_get(reply, "devices")) >= 0);
+    else
+        replies_take(&request, STATUS_OK, reply);
+}
+
+static void check_views(struct monitor *monitor)
+{
+    cleanup(doc_freep) json_object *profile = NULL, *readings = NULL;
+
+    require(view_profile(monitor, &profile) == 0);
+    require_sound_profile(profile);
+    require((readings = view_readings(monitor, profile)) && is_all_harmless(readings));
+    DOC_FOREACH (reading, readings)
+        READING_METRIC_FOREACH (row)
+            require(row->form >= FORM_CAUSES || !doc_get(reading, row->key) ||
+                    (doc_int(reading, row->key) >= row->least &&
+                     doc_int(reading, row->key) <= row->most));
+}
+
+/*
+ * Before the tree, each line is a worker's reply, half a minute after the last. The worker repairs
+ * its strings. The tree's health.json is what the daemon remembers.
+ */
+FUZZ(reply)
+{
+    cleanup(tree_remove) struct tree tree = { 0 };
+    cleanup(history_clear) struct history history = { 0 };
+    cleanup(freep) char *state = NULL;
+    struct config config = config_defaults();
+    struct error error;
+
+    tree_make(text, &tree);
+    if (!tree.root)
+        return;
+
+    cleanup(monitor_freep) struct monitor *monitor = new_monitor(&tree, &config);
+    monitor->polls = monitor->health.remembers = true;
+    if (root_read_text(tree.root, "/health.json", &state) == 0)
+        store_parse(state, &error, &monitor->health);
+    if (scan(monitor, NEED_HOST, &error) < 0)
+        return;
+    for (char *line; monitor->devices.count && (line = text_next_line(&text));) {
+        cleanup(doc_freep) json_object *reply = json_tokener_parse(line), *ended = NULL;
+
+        if (!reply || !is_all_harmless(reply))
+            continue;
+        monitor->clock.skipped_usec += 30 * USEC_PER_SEC;
+        clock_tick(&monitor->clock);
+        take_reply(monitor, reply);
+        require(view_update_health(monitor) == 0);
+        require(history_update(&history, &monitor->health, NULL, &ended) == 0 &&
+                is_all_harmless(ended));
+    }
+    check_views(monitor);
 }
 
 FUZZ(cgroup)
@@ -117,7 +196,8 @@ static json_object *new_gpu_server(void)
                 "{'accelerators': ["
                 "{'usable': true, 'apis': ['cuda'], 'bus_id': '0000:01:00.0', 'name': 'a'},"
                 "{'usable': true, 'apis': ['cuda'], 'bus_id': '0000:02:00.0', 'compute_units': 9},"
-                "{'usable': true, 'apis': ['cuda'], 'mig_enabled': true},"
+                "{'usable': true, 'apis': ['cuda'], 'mig_enabled': true, 'uuid': 'GPU-c',"
+                " 'instances': [{'uuid': 'MIG-a', 'gpu_instance': 1}, {'uuid': 'MIG-b'}]},"
                 "{'usable': false, 'apis': ['cuda', 'rocm']},"
                 "{'usable': true, 'apis': ['rocm'], 'bus_id': '0000:03:00.0'},"
                 "{'usable': true, 'apis': ['rocm'], 'nodes': ['/dev/dri/renderD129']}]}",
@@ -125,10 +205,14 @@ static json_object *new_gpu_server(void)
     return profile;
 }
 
-static void check_visible(struct root *root, json_object *profile, const char *api, size_t entries)
+static void check_visible(struct root *root, json_object *profile, const char *api,
+                          const char *list)
 {
     cleanup(visible_clear) struct visible visible = { 0 };
+    size_t entries = 0;
 
+    for (const char *c = list; *c; c++)
+        entries += c == list || *c == ',';
     require(visible_list(root, profile, api, true, &visible) == 0);
     require(visible.count <= entries);
     for (size_t i = 0; i < visible.count; i++)
@@ -136,24 +220,68 @@ static void check_visible(struct root *root, json_object *profile, const char *a
                 doc_lists(visible.items[i].device, "apis", api));
 }
 
-/* Before the tree come CUDA_VISIBLE_DEVICES and, unless it is empty, ROCR_VISIBLE_DEVICES. */
+/* Before the tree come CUDA_VISIBLE_DEVICES and, unless they are empty, ROCR's and HIP's. */
 FUZZ(visible)
 {
     static json_object *profile;
     cleanup(tree_remove) struct tree tree = { 0 };
-    size_t entries = 0;
 
     profile = profile ?: new_gpu_server();
     tree_make(text, &tree);
 
-    const char *cuda = text_next_line(&text) ?: "", *rocr = text_next_line(&text) ?: "";
+    const char *cuda = text_next_line(&text) ?: "", *rocr = text_next_line(&text) ?: "",
+               *hip = text_next_line(&text) ?: "";
     setenv("CUDA_VISIBLE_DEVICES", cuda, true);
     unsetenv("HIP_VISIBLE_DEVICES");
     unsetenv("ROCR_VISIBLE_DEVICES");
     if (*rocr)
         setenv("ROCR_VISIBLE_DEVICES", rocr, true);
-    for (const char *c = cuda; *c; c++)
-        entries += c == cuda || *c == ',';
-    check_visible(tree.root, profile, "cuda", entries);
-    check_visible(tree.root, profile, "rocm", entries);
+    if (*hip)
+        setenv("HIP_VISIBLE_DEVICES", hip, true);
+    check_visible(tree.root, profile, "cuda", cuda);
+    check_visible(tree.root, profile, "rocm", *hip ? hip : cuda);
+}
+
+/* Each line is one of these variables. A device is then either hidden, or has a name and number. */
+FUZZ(masks)
+{
+    static const char *const names[] = { "CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES",
+                                         "ZE_AFFINITY_MASK", ONEAPI_VARIABLE };
+    cleanup(visibles_clear) struct visibles lists = { 0 };
+    cleanup(doc_freep) json_object *profile = json_tokener_parse(
+        "{'accelerators': ["
+        "{'usable': true, 'vendor': 'nvidia', 'apis': ['cuda'], 'uuid': 'GPU-ab'},"
+        "{'usable': true, 'vendor': 'amd', 'apis': ['rocm']},"
+        "{'usable': true, 'vendor': 'intel', 'apis': ['drm'], 'kind': 'gpu_integrated'},"
+        "{'usable': true, 'vendor': 'intel', 'apis': ['drm'], 'index': 1}]}");
+
+    FOREACH (name, names)
+        setenv(*name, text_next_line(&text) ?: "", true);
+    require(visible_names_add(NULL, profile, true, &lists) == 0 && is_all_harmless(profile));
+    DOC_FOREACH (device, profile_devices(profile)) {
+        require(!doc_get(device, "hidden_by") != !doc_get(device, "runtime_index"));
+        require(doc_get(device, "hidden_by") || doc_length(doc_get(device, "runtime_names")));
+    }
+}
+
+/* A bit for each of the first GPUs that it selects. */
+static unsigned selected_by(const char *selector)
+{
+    unsigned gpus = 0;
+
+    setenv(ONEAPI_VARIABLE, selector, true);
+    for (int index = 0; index < 8; index++)
+        gpus |= (unsigned)oneapi_selects(index) << index;
+    return gpus;
+}
+
+FUZZ(oneapi)
+{
+    if (size > TEXT_SIZE / 2)
+        return;
+
+    unsigned gpus = selected_by(text);
+    require(oneapi_has_numbers() || gpus == 0 || gpus == 0xff);
+    require(selected_by(TEXT("%s;!level_zero:3", text)) == (gpus & ~(1U << 3)));
+    require(selected_by(TEXT("%s;%s", text_lower(text), text)) == gpus);
 }

@@ -4,7 +4,7 @@ fuzz_sources = files(
   'fuzz.c', 'fuzz_core.c', 'fuzz_filters.c', 'fuzz_health.c', 'fuzz_kernel.c',
   'fuzz_machine.c', 'fuzz_rules.c', 'fuzz_settings.c',
   'fuzz_tools.c', 'fuzz_trace.c', 'tree.c',
-  'fuzz_readings.c',
+  'fuzz_readings.c', 'fuzz_turns.c', 'fuzz_worker.c',
   '../../cli/diagnose/scrub.c', '../../cli/record/json_stream.c', '../../cli/record/trace_reader.c',
   '../../cli/snapshot/scrub.c',
 ) + tuner_sources
