@@ -4,6 +4,7 @@
 
 #include "health/report.h"
 #include "model/health.h"
+#include "model/keys.h"
 
 /* A fault that keeps coming makes room from among its own, and so pushes out no other. */
 enum { MOST_ENDED = 256, MOST_ALIKE = 32 };
@@ -20,10 +21,14 @@ static json_object *parse_line(const char *line)
     cleanup(doc_freep) json_object *fault = NULL;
     struct error unused;
 
-    return doc_parse(line, &unused, &fault) == 0 && *doc_string(fault, "code") &&
-                   doc_int(fault, "cleared_usec")
-               ? steal(fault)
-               : NULL;
+    if (doc_parse(line, &unused, &fault) < 0 || !*doc_string(fault, "code") ||
+        !doc_int(fault, "cleared_usec"))
+        return NULL;
+    /* One damaged byte would make the bus refuse the whole list. */
+    for (const struct key *key = finding_keys; key->name; key++)
+        if (doc_set_known_string(fault, key->name, doc_string(fault, key->name)) < 0)
+            return NULL;
+    return steal(fault);
 }
 
 static bool are_alike(json_object *one, json_object *other)

@@ -91,6 +91,16 @@ TEST(it_is_chosen_by_time_and_device_and_a_damaged_line_costs_only_itself)
     assert_refused(run("hwprobectl history"), 1, "cannot reach hwprobed");
 }
 
+TEST(a_damaged_byte_in_a_message_hides_no_fault)
+{
+    one_nvidia_card();
+    put("state/history.jsonl",
+        "{\"code\": \"wedged\", \"message\": \"\xff\", \"cleared_usec\": 1}\n");
+    put_ended("wedged", 1, 1700000000);
+    daemon_start(SERVE);
+    assert_jq(history(""), "length", "2");
+}
+
 TEST(it_is_bounded_and_a_fault_that_repeats_pushes_out_no_other)
 {
     one_nvidia_card();
