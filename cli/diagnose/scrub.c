@@ -32,9 +32,10 @@ struct mask_rules {
 };
 
 static const char *const fixed_rules[][2] = {
-    /* In a command line, the spaces within an argument are tabs. */
-    { "(" SECRET_NAMES("", "=") "|" SECRET_NAMES("", "[\"']:[ \t]*") ")([^ ]+)()", "<hidden>" },
+    /* In a command line, the spaces within an argument are tabs. Options go first, or a label
+     * with no value would take the next option for it, and spare that one's. */
     { "(" SECRET_NAMES("[ \t]-[a-z0-9_.-]*", "[ \t]+") ")([^ \t-][^ ]*)()", "<hidden>" },
+    { "(" SECRET_NAMES("", "=") "|" SECRET_NAMES("", "[\"']:[ \t]*") ")([^ ]+)()", "<hidden>" },
     { "(authorization:[ \t]*|api-key:[ \t]*|bearer\t)([^ ]+)()", "<hidden>" },
     { WORD_START "(hf_[a-z0-9]{30,}|sk-[a-z0-9_-]{20,}|gh[ops]_[a-z0-9]{30,})()", "<hidden>" },
     /* Passwords hold slashes and at-signs more often than the standard allows. */
