@@ -2,6 +2,7 @@
  * hwprobe-worker: does the reads that may hang, and alone loads vendors' libraries. It takes the
  * requests of monitor/protocol.h on its standard input, a socket, and gives each a thread.
  */
+#include <malloc.h>
 #include <poll.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -124,6 +125,10 @@ int main(int argc, char **argv)
     root_folder = argv[2];
     close_inherited();
     child_end_with_us();
+#ifdef M_ARENA_MAX
+    /* Or glibc gives each thread a heap of its own, and in time each keeps what one scan took. */
+    mallopt(M_ARENA_MAX, 1);
+#endif
 
     for (answered_usec = now_usec(CLOCK_MONOTONIC);;) {
         uint64_t idle = n_threads ? 0 : now_usec(CLOCK_MONOTONIC) - answered_usec;
