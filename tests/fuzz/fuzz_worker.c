@@ -79,8 +79,10 @@ FUZZ(request)
         cleanup(doc_freep) json_object *request = json_tokener_parse(line), *reply = NULL;
         struct worker_call call = { .root = tree.root, request, .announce = allow_step };
 
-        if (request && is_all_harmless(request))
-            check_reply(request, reply = handlers_answer(&handlers, &call, NULL));
+        if (!request || !is_all_harmless(request))
+            continue;
+        reply = handlers_answer(&handlers, &call, NULL);
+        check_reply(request, reply);
     }
 }
 

@@ -49,6 +49,9 @@ TEST(every_property_holds_for_every_seed)
 {
     cleanup(strv_clear) struct strv folders = { 0 };
 
+    /* The targets write whole trees, which is quickest in memory. */
+    if (access("/dev/shm", W_OK) == 0)
+        setenv("TMPDIR", "/dev/shm", true);
     ck_assert_int_eq(file_list(corpus(), "", &folders), 0);
     for (const struct target *target = targets; target; target = target->next) {
         cleanup(strv_clear) struct strv names = { 0 };

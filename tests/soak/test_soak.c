@@ -6,7 +6,8 @@
     "ASAN_OPTIONS=$ASAN_OPTIONS:quarantine_size_mb=0:malloc_context_size=0 TMPDIR=$PWD "           \
     "python3 -B $SOURCE/tests/soak/soak.py --build $BUILD --slack-kib 2048 --seconds "
 #else
-#define SOAK "TMPDIR=$PWD python3 -B $SOURCE/tests/soak/soak.py --build $BUILD --slack-kib 512 --seconds "
+#define SOAK                                                                                       \
+    "TMPDIR=$PWD python3 -B $SOURCE/tests/soak/soak.py --build $BUILD --slack-kib 512 --seconds "
 #endif
 
 static const char *failed_soak(void)
@@ -27,7 +28,8 @@ TEST(the_daemon_stands_a_short_soak)
 
 TEST(a_daemon_that_leaks_fails_it)
 {
-    put_program("bin/hwprobed", "LD_PRELOAD=$LD_PRELOAD:$BUILD/tests/soak/leak.so exec $BUILD/hwprobed \"$@\"");
+    put_program("bin/hwprobed",
+                "LD_PRELOAD=$LD_PRELOAD:$BUILD/tests/soak/leak.so exec $BUILD/hwprobed \"$@\"");
 
     const char *out = failed_soak();
     assert_contains(out, "FAULT the daemon's descriptors grew");
