@@ -149,6 +149,7 @@ class Soak:
         with self.under_load():
             self.hang_and_recover()
             self.lose_and_recover()
+            self.measure()  # before the killing can hide a worker that a hang has left behind
             while time.monotonic() < end or self.counts["helpers killed"] == killed:
                 self.plug_and_unplug()
                 self.read()  # so that there are helpers
