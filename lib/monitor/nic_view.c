@@ -11,7 +11,7 @@ static int set_ports(const struct device *nic, json_object *record)
         json_object *copy = json_object_new_object();
 
         r = keep_error(&r, doc_append_to(record, "ports", copy))
-                ?: doc_set_int(copy, "number", doc_int(port, "number"))
+                ?: doc_set_int(copy, "number", (int64_t)doc_length(doc_get(record, "ports")))
                 ?: doc_set_known_string(copy, "state", doc_string(port, "state"))
                 ?: doc_set_known_int(copy, "rate_mbps", doc_int(port, "rate_mbps"));
     }
