@@ -109,7 +109,7 @@ int device_list_update(struct monitor *monitor, json_object *profile, json_objec
             !strv_contains(&monitor->scan.skip, device->id))
             changed |= update_device(monitor, device, own ?: record, own);
     }
-    if (scanned) {
+    if (json_object_is_type(scanned, json_type_object)) {
         json_object_object_foreach (scanned, id, record) {
             struct device *device = doc_bool(record, "is_card_list") || doc_bool(record, "is_nic")
                                         ? move_to(devices, id, count++)
