@@ -34,9 +34,11 @@ def wrong_events(events: list[Record], plugs: int) -> Iterator[str]:
                 or (comes_or_goes and event["subject"] != PLUGGED)):
             yield f"{event['type']} of {event['subject']}, which is steady: {event['message']}"
 
+    # Its nearest_nics rightly change when a port does.
+    cycle = ["accelerator_added", "accelerator_removed"]
     told = [event["type"] for event in events
-            if event["subject"] == PLUGGED and event["type"].startswith("accelerator_")]
-    if told != ["accelerator_added", "accelerator_removed"] * (plugs // 2):
+            if event["subject"] == PLUGGED and event["type"] in cycle]
+    if told != cycle * (plugs // 2):
         yield f"{plugs} changes of the slot were told as {len(told)}, or not in turn"
 
     healths = [event["new"] for event in events
