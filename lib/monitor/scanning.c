@@ -185,6 +185,21 @@ static void load_override(struct monitor *monitor)
     end(monitor, r);
 }
 
+static bool has_entry(struct root *root, const char *folder, const char *prefix)
+{
+    cleanup(strv_clear) struct strv names = root_list(root, folder, prefix);
+
+    return names.count;
+}
+
+/* A quick guess, since a machine with no sensor or accelerator is not to pay for one. */
+static bool will_need_worker(const struct monitor *monitor)
+{
+    return has_entry(monitor->root, "/sys/class/drm", "renderD") ||
+           (monitor->scan.running & NEED_THERMAL &&
+            has_entry(monitor->root, "/sys/class/thermal", "thermal_zone"));
+}
+
 static void begin(struct monitor *monitor)
 {
     struct stepped *scan = &monitor->scan;
@@ -207,6 +222,8 @@ static void begin(struct monitor *monitor)
         return;
     }
 
+    if (is_first && monitor->workers.isolation == ISOLATE_DRIVERS && will_need_worker(monitor))
+        workers_start_early(&monitor->workers);
     if (!monitor_is_live(monitor)) {
         answers_load_snapshot(monitor);
         scan->running |= scan->running == NEED_SUPPLY ? 0 : NEED_FACTS;

@@ -185,6 +185,15 @@ static void part_from_parent(struct workers *workers)
     }
 }
 
+void workers_start_early(struct workers *workers)
+{
+    struct worker *worker;
+
+    /* The request that needs it tries again, and deals with a failure. */
+    if (!workers->list)
+        spawn(workers, &(struct request){ 0 }, &worker);
+}
+
 void workers_send(struct workers *workers, struct request request)
 {
     struct request *copy = malloc(sizeof *copy);

@@ -71,6 +71,9 @@ void workers_clear(struct workers *workers);
 /* Readable when workers_dispatch() has work. */
 int workers_fd(struct workers *workers);
 
+/* Starts the kernel's worker before its first request, so that it loads meanwhile. */
+void workers_start_early(struct workers *workers);
+
 /* Sends a copy, which may have ended before this returns. Without memory it ends as skipped. */
 void workers_send(struct workers *workers, struct request request);
 
