@@ -86,9 +86,8 @@ TEST(no_verb_sees_the_inside_of_the_context)
                           " -MM -MG -DHAVE_BUS -I. -Ilib $file || echo failed; done | "
                           "grep -oE 'failed|client/[a-z_/]+\\.h' | sort -u | xargs";
 
-    ck_assert_str_eq(
-        must(headers, "$(ls cli/*.c | grep -vE 'forked_look|notify') cli/fleet/export.c"),
-        "client/hwprobe.h client/record.h");
+    ck_assert_str_eq(must(headers, "cli/*.c cli/fleet/export.c"),
+                     "client/hwprobe.h client/libsystemd.h client/record.h");
     assert_lacks(must(headers, "$(ls cli/*/*.c | grep -v advise.c)"), "client/context.h");
 }
 

@@ -57,9 +57,9 @@ class Machine:
         for number, nic in enumerate([*NICS, NEAREST]):
             self.add_nic(nic, f"mlx5_{number}")
         for link in [path for path in self.root.rglob("*") if path.is_symlink()]:
-            target = os.readlink(link)
-            link.unlink()
-            self.link(link, target)
+            if (target := os.readlink(link)).startswith("/"):
+                link.unlink()
+                self.link(link, target)
 
     def link(self, path: Path, target: str) -> None:
         """Relative, since under umockdev the kernel follows it."""
