@@ -173,7 +173,9 @@ static int start(struct daemon *daemon)
     struct watchers *watchers = &daemon->watchers;
     struct error error = { "" };
 
-    int r = settings_load(machine, true, &error) ?: open_monitor(machine, &error) ?: make_loop(daemon);
+    int r = settings_load(machine, true, &error);
+    r = r ?: open_monitor(machine, &error);
+    r = r ?: make_loop(daemon);
 
     if (r < 0)
         return log_failure(r, "%s", error_text(&error, r));

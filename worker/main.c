@@ -77,8 +77,9 @@ static int handle_vendor(struct handlers *unused, struct worker_call *call)
             backend->query(&query);
 
     json_object *processes = sample_list(&query.sample, METRIC_PROCESSES);
-    int r = doc_set(call->reply, "values", values) ?: (processes ? processes_describe(call->root, processes) : 0)
-        ?: sample_to_record(&query.sample, query.groups, values);
+    int r = doc_set(call->reply, "values", values);
+    r = r ?: (processes ? processes_describe(call->root, processes) : 0);
+    r = r ?: sample_to_record(&query.sample, query.groups, values);
     sample_clear(&query.sample);
     source_clear(&device.vendor_source);
     return r;

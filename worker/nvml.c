@@ -97,8 +97,12 @@ static void read_cards(struct query *query)
     json_object *cards = json_object_new_array();
 
     await_gpus(query);
-    for (unsigned i = 0; i < gpus.count; i++)
-        doc_append(cards, doc_new_string(gpus.items[i].is_done && gpus.items[i].bus_id[0] ? gpus.items[i].bus_id : json_object_get_string(doc_at(before, i)) ?: ""));
+    for (unsigned i = 0; i < gpus.count; i++) {
+        const struct gpu_entry *entry = &gpus.items[i];
+        const char *last = json_object_get_string(doc_at(before, i)) ?: "";
+
+        doc_append(cards, doc_new_string(entry->is_done && *entry->bus_id ? entry->bus_id : last));
+    }
     sample_set_list(&query->sample, METRIC_CARDS, cards);
 }
 

@@ -46,7 +46,9 @@ static int by_pid(const void *first, const void *second)
 {
     const struct gpu_process *a = first, *b = second;
 
-    return (a->pid > b->pid) - (a->pid < b->pid) ?: (int)(a->instance - b->instance) ?: b->computes - a->computes;
+    int r = COMPARE(a->pid, b->pid);
+    r = r ?: COMPARE(a->instance, b->instance);
+    return r ?: b->computes - a->computes;
 }
 
 void nvml_add_processes(void *handle, int64_t instance, struct gpu_processes *all)
@@ -71,7 +73,7 @@ static int by_pid_and_time(const void *first, const void *second)
 {
     const struct nvml_process_load *a = first, *b = second;
 
-    return (a->pid > b->pid) - (a->pid < b->pid) ?: (a->usec > b->usec) - (a->usec < b->usec);
+    return COMPARE(a->pid, b->pid) ?: COMPARE(a->usec, b->usec);
 }
 
 /* Each process gets its newest sample. One that has none was idle. */

@@ -5,8 +5,8 @@
 #include "cli/diagnose/acs.h"
 #include "device/ports.h"
 #include "device/scan.h"
-#include "model/metrics.h"
 #include "model/health.h"
+#include "model/metrics.h"
 #include "model/profile.h"
 #include "util/text.h"
 

@@ -24,9 +24,11 @@ int publication_make(struct machine *machine, json_object *last, struct tag_wait
                      struct publication *publication)
 {
     cleanup(strv_clear) struct strv known = { 0 };
-    int r = view_profile(machine->monitor, &publication->profile)
-        ?: tags_delay(publication->profile, last, &machine->config.tag_delays, machine->monitor->clock.now_usec, waits)
-        ?: tags_known(publication->profile, &known);
+    int r = view_profile(machine->monitor, &publication->profile);
+    r = r
+            ?: tags_delay(publication->profile, last, &machine->config.tag_delays,
+                          machine->monitor->clock.now_usec, waits);
+    r = r ?: tags_known(publication->profile, &known);
 
     if (r < 0)
         return r;

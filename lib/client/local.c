@@ -93,7 +93,11 @@ static int load_override(hwprobe *context, const char *path, json_object **ret_p
 {
     cleanup(doc_freep) json_object *profile = NULL;
     const struct config *config = context->config;
-    int r = profile_load_override(path, &context->error, &profile) ?: report_devices(NULL, profile) ?: tags_define(profile, &config->tags) ?: report_expectations(config, profile, (struct moment){ 0 }) ?: tags_derive(profile);
+    int r = profile_load_override(path, &context->error, &profile);
+    r = r ?: report_devices(NULL, profile);
+    r = r ?: tags_define(profile, &config->tags);
+    r = r ?: report_expectations(config, profile, (struct moment){ 0 });
+    r = r ?: tags_derive(profile);
 
     if (r == 0)
         *ret_profile = steal(profile);
@@ -159,7 +163,9 @@ static int apply_config(hwprobe *context, json_object *profile)
 {
     struct moment now = { (int64_t)now_usec(CLOCK_REALTIME) };
 
-    return load_config(context) ?: tags_define(profile, &context->config->tags) ?: report_expectations(context->config, profile, now);
+    int r = load_config(context);
+    r = r ?: tags_define(profile, &context->config->tags);
+    return r ?: report_expectations(context->config, profile, now);
 }
 
 int local_amend_daemons(hwprobe *context, const char *needs, json_object **profile)

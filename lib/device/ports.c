@@ -85,10 +85,12 @@ static int read_again(struct root *root, const struct device *nic, const char *f
 {
     int r = read_netdev(root, folder, last, port);
 
-    if (is_unchanged(root, nic, last, port))
-        r = r ?: doc_set_string(port, "state", doc_string(last, "state")) ?: doc_set_known_int(port, "rate_mbps", doc_int(last, "rate_mbps"));
-    else
+    if (is_unchanged(root, nic, last, port)) {
+        r = r ?: doc_set_string(port, "state", doc_string(last, "state"));
+        r = r ?: doc_set_known_int(port, "rate_mbps", doc_int(last, "rate_mbps"));
+    } else {
         r = r ?: read_state(root, folder, port);
+    }
     return r < 0 || !nic->for_jobs ? r : read_counters(root, folder, last, port);
 }
 
@@ -104,8 +106,10 @@ json_object *ports_read(struct root *root, const struct device *nic, json_object
             break;
 
         json_object *port = json_object_new_object();
-        r = doc_append(ports, port) ?: doc_set_int(port, "number", (int64_t)i + 1)
-                ?: last ? read_again(root, nic, folder, doc_at(last, i), port) : read_state(root, folder, port);
+        r = doc_append(ports, port) ?: doc_set_int(port, "number", (int64_t)i + 1);
+        if (r == 0)
+            r = last ? read_again(root, nic, folder, doc_at(last, i), port)
+                     : read_state(root, folder, port);
     }
     return r < 0 ? NULL : steal(ports);
 }

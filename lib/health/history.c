@@ -135,9 +135,10 @@ int history_update(struct history *history, const struct health_state *state, co
             continue;
         ended = ended ?: json_object_new_array();
         json_object_object_del(fault, "hint");
-        keep_error(&r, doc_set_int(fault, "cleared_usec", (int64_t)now_usec(CLOCK_REALTIME))
-                           ?: doc_set_string(fault, "cleared_by", by ?: cause_of_end(state, fault))
-                           ?: add_ended(history, fault) ?: doc_append(ended, json_object_get(fault)));
+        keep_error(&r,
+                   doc_set_int(fault, "cleared_usec", (int64_t)now_usec(CLOCK_REALTIME))
+                       ?: doc_set_string(fault, "cleared_by", by ?: cause_of_end(state, fault)));
+        keep_error(&r, add_ended(history, fault) ?: doc_append(ended, json_object_get(fault)));
     }
     doc_replace(&history->open, steal(open));
     if (r == 0)

@@ -128,7 +128,9 @@ static int add_finding(json_object *record, const struct tracked_finding *tracke
     if (is_open)
         keep_error(&r, doc_set_known_string(finding, "hint",
                                             cure ?: hint(tracked->finding, id, device, buffer)));
-    keep_error(&r, doc_set_known_string(finding, "uuid", health->uuid) ?: doc_set_known_string(finding, "serial", health->serial) ?: doc_set_known_string(finding, "slot", health->slot));
+    keep_error(&r, doc_set_known_string(finding, "uuid", health->uuid));
+    keep_error(&r, doc_set_known_string(finding, "serial", health->serial));
+    keep_error(&r, doc_set_known_string(finding, "slot", health->slot));
     return keep_error(&r, doc_append_to(record, "findings", finding));
 }
 

@@ -95,11 +95,13 @@ int probe_host(struct root *root, json_object *facts)
 
     read_tree_string(root, "chassis-type", chassis, sizeof chassis);
     ROOT_READ_LINE(root, "/proc/sys/kernel/osrelease", kernel);
-    return doc_set_string(facts, "host_os", host_os(root)) ?:
-           doc_set_string(facts, "chassis", chassis) ?: doc_set_known_string(facts, "bios_version", read_dmi(root, "bios_version", bios, sizeof bios) ? bios : "")
-?: doc_set_known_string(facts, "kernel_version", kernel)
-?:
-           doc_set_int(facts, "thermal_zones", (int64_t)zones.count);
+    int r = doc_set_string(facts, "host_os", host_os(root));
+    r = r ?: doc_set_string(facts, "chassis", chassis);
+    r = r
+            ?: doc_set_known_string(facts, "bios_version",
+                                    read_dmi(root, "bios_version", bios, sizeof bios) ? bios : "");
+    r = r ?: doc_set_known_string(facts, "kernel_version", kernel);
+    return r ?: doc_set_int(facts, "thermal_zones", (int64_t)zones.count);
 }
 
 /* SMBIOS's types for portables, laptops, notebooks, tablets, convertibles and detachables. */

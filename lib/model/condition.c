@@ -146,7 +146,10 @@ int condition_check_with_readings(const char *text, json_object *profile, json_o
     cleanup(strv_clear) struct strv tags = { 0 }, known = { 0 }, wanted = { 0 };
     struct condition_scope scope = { profile, &tags, &known, readings };
 
-    int r = tags_known(profile, &known) ?: doc_strings(doc_get(profile, "tags"), &tags) ?: evaluate_text(text, &scope, why, &wanted) ?: explain_own_tags(profile, &tags, &wanted, why);
+    int r = tags_known(profile, &known);
+    r = r ?: doc_strings(doc_get(profile, "tags"), &tags);
+    r = r ?: evaluate_text(text, &scope, why, &wanted);
+    r = r ?: explain_own_tags(profile, &tags, &wanted, why);
     if (r == 0 && doc_get(profile, "npu_hint") && strstr(why->message, "npu"))
         error_format(why, "%s. %s", why->message, doc_string(profile, "npu_hint"));
     return r;

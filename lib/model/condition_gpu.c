@@ -23,8 +23,7 @@ static struct gpu_candidate measure(const struct terms *terms, struct subject su
 {
     struct gpu_candidate candidate = { subject };
 
-    TERMS_FOREACH(term, terms)
-    {
+    TERMS_FOREACH (term, terms) {
         if (!term->field.device_field)
             continue;
 
@@ -74,8 +73,7 @@ static const struct gpu_candidate *best_beside(const struct contest *contest,
     const struct gpu_candidate *best = NULL;
     bool holds_otherwise = false;
 
-    CHOICE_FOREACH(choice, term)
-    {
+    CHOICE_FOREACH (choice, term) {
         if (!choice->word || strv_contains(tags, choice->word) == choice->negated)
             continue;
         if (names_gpus(choice))
@@ -91,9 +89,9 @@ static const struct gpu_candidate *choose(const struct contest *contest, const s
 {
     const struct gpu_candidate *chosen = NULL;
 
-    TERMS_FOREACH(term, terms)
-    if (!chosen || !chosen->failed)
-        chosen = best_beside(contest, term, tags) ?: chosen;
+    TERMS_FOREACH (term, terms)
+        if (!chosen || !chosen->failed)
+            chosen = best_beside(contest, term, tags) ?: chosen;
     return chosen ?: &contest->main;
 }
 
@@ -104,8 +102,8 @@ int condition_gpu_judge(const struct terms *terms, json_object *profile, const s
     bool any = false;
 
     *ret_failed = NULL;
-    TERMS_FOREACH(term, terms)
-    any = any || term->field.device_field;
+    TERMS_FOREACH (term, terms)
+        any = any || term->field.device_field;
     if (!any)
         return 0;
 

@@ -149,7 +149,10 @@ static int add_changes_of(json_object *events, json_object *before, json_object 
 
 int health_add_changes(json_object *events, json_object *before, json_object *after)
 {
-    return add_faults(events, before, after) ?: add_changes_of(events, profile_devices(before), profile_devices(after)) ?: add_changes_of(events, profile_nics(before), profile_nics(after)) ?: add_change(events, HEALTH_MACHINE, before, after);
+    int r = add_faults(events, before, after);
+    r = r ?: add_changes_of(events, profile_devices(before), profile_devices(after));
+    r = r ?: add_changes_of(events, profile_nics(before), profile_nics(after));
+    return r ?: add_change(events, HEALTH_MACHINE, before, after);
 }
 
 bool finding_is_about(json_object *finding, const char *id)

@@ -69,8 +69,10 @@ static const char *straighten_quotes(const char *text, char buffer[LIMIT_CONDITI
     char *out = buffer;
 
     while (*text) {
-        const char *after_double = startswith(text, "\u201c") ?: startswith(text, "\u201d") ?: startswith(text, "\u201e");
+        const char *after_double = startswith(text, "\u201c") ?: startswith(text, "\u201d");
         const char *after_single = startswith(text, "\u2018") ?: startswith(text, "\u2019");
+
+        after_double = after_double ?: startswith(text, "\u201e");
 
         *out++ = (char)(after_double ? '"' : after_single ? '\'' : *text);
         text = after_double ?: after_single ?: text + 1;

@@ -25,7 +25,9 @@ static int add_report(json_object *answers, const struct device *device,
         return 0;
 
     json_object *record = add_record(answers, "state", "", device->binding);
-    return doc_set_string(record, "id", device->id) ?: doc_set_string(record, "witness", name) ?: source_write_report(source, record);
+    int r = doc_set_string(record, "id", device->id);
+    r = r ?: doc_set_string(record, "witness", name);
+    return r ?: source_write_report(source, record);
 }
 
 static int add_device(json_object *answers, const struct device *device, unsigned groups)
@@ -38,8 +40,9 @@ static int add_device(json_object *answers, const struct device *device, unsigne
 
     json_object *record =
         add_record(answers, device->backend->name, device->bus_id, device->binding);
-    return doc_set_string(record, "id", device->id) ?: sample_to_record(&vendor->latest, groups, record)
-               ?: add_report(answers, device, vendor, device->backend->name);
+    r = doc_set_string(record, "id", device->id);
+    r = r ?: sample_to_record(&vendor->latest, groups, record);
+    return r ?: add_report(answers, device, vendor, device->backend->name);
 }
 
 json_object *answers_write(const struct monitor *monitor, unsigned groups)

@@ -63,9 +63,13 @@ static int read_host(struct worker_call *call, json_object *facts, bool with_cpu
     struct root *root = call->root;
     struct cpuset online = { 0 };
 
-    int r = (with_cpus ? probe_cpu(root, facts, &online) : 0) ?: probe_memory(root, facts) ?: keep_last_facts(call, facts);
-    return r < 0 || !with_cpus ? r : probe_caches(root, facts) ?: probe_host(root, facts) ?: probe_dimms(root, facts)
-?: probe_numa(root, &online, facts);
+    int r = with_cpus ? probe_cpu(root, facts, &online) : 0;
+    r = r ?: probe_memory(root, facts);
+    r = r ?: keep_last_facts(call, facts);
+    if (r < 0 || !with_cpus)
+        return r;
+    r = probe_caches(root, facts) ?: probe_host(root, facts);
+    return r ?: probe_dimms(root, facts) ?: probe_numa(root, &online, facts);
 }
 
 static json_object *new_devices(const struct scan *scan)
@@ -130,8 +134,8 @@ static int handle_scan(struct handlers *handlers, struct worker_call *call)
     cleanup(doc_freep) json_object *facts = host ? doc_copy(host) : json_object_new_object();
     int r = facts ? 0 : -ENOMEM;
 
-    if (doc_bool(call->request, "devices"))
-        r = r ?: read_host(call, facts, !host) ?: read_devices(call, facts) ?: read_host_health(call);
+    if (r == 0 && doc_bool(call->request, "devices"))
+        r = read_host(call, facts, !host) ?: read_devices(call, facts) ?: read_host_health(call);
     if (doc_bool(call->request, "supply"))
         r = r ?: probe_supply(call->root, &call->steps, facts);
     r = root_take_refusal(call->root, &call->error) ?: r;
@@ -139,7 +143,8 @@ static int handle_scan(struct handlers *handlers, struct worker_call *call)
     /* The worker that takes over need not read the CPUs again. */
     if (r == -EWOULDBLOCK)
         return doc_set(call->request, "host", steal(facts)) ?: r;
-    return r ?: profile_complete(facts, &call->error, &profile) ?: doc_set(call->reply, "profile", profile);
+    r = r ?: profile_complete(facts, &call->error, &profile);
+    return r ?: doc_set(call->reply, "profile", profile);
 }
 
 static int handle_sensors(struct handlers *handlers, struct worker_call *call)

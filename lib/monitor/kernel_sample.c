@@ -136,15 +136,17 @@ static int sample_with_rates(struct handlers *handlers, struct worker_call *call
 
     if (groups & GROUP_PROCESSES)
         r = processes_describe(call->root, sample_list(&sampler->sample, METRIC_PROCESSES));
-    return r ?: doc_set_bool(call->reply, "has_counters", has_counters) ?: has_counters && !has_baseline;
+    r = r ?: doc_set_bool(call->reply, "has_counters", has_counters);
+    return r ?: has_counters && !has_baseline;
 }
 
 static int write_reply(const struct sampler *sampler, json_object *reply)
 {
     json_object *values = json_object_new_object();
 
-    return doc_set(reply, "values", values) ?: sample_to_record(&sampler->sample, sampler->groups, values)
-               ?: doc_set(reply, "sensors", sensors_write(&sampler->sensors, THERMAL_UNKNOWN));
+    int r = doc_set(reply, "values", values);
+    r = r ?: sample_to_record(&sampler->sample, sampler->groups, values);
+    return r ?: doc_set(reply, "sensors", sensors_write(&sampler->sensors, THERMAL_UNKNOWN));
 }
 
 int handle_kernel_sample(struct handlers *handlers, struct worker_call *call)

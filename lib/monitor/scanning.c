@@ -142,7 +142,9 @@ static int add_remembered_nics(const struct monitor *monitor, json_object *messa
             continue;
 
         json_object *nic = json_object_new_object();
-        keep_error(&r, doc_append_to(message, "remembered_nics", nic) ?: doc_set_string(nic, "id", health->id) ?: doc_set_string(nic, "pci_id", health->pci_id));
+        keep_error(&r, doc_append_to(message, "remembered_nics", nic));
+        r = r ?: doc_set_string(nic, "id", health->id);
+        r = r ?: doc_set_string(nic, "pci_id", health->pci_id);
     }
     return r;
 }
@@ -154,19 +156,21 @@ static json_object *new_message(const struct monitor *monitor)
     unsigned needs = monitor->scan.running;
     json_object *host = monitor->next_profile ?: needs & NEED_HOST ? NULL : monitor->profile;
 
-    int r = doc_set_string(message, "type", "scan")
-        ?: doc_set_bool(message, "devices", needs & (NEED_HOST | NEED_DEVICES))
-        ?: doc_set_bool(message, "supply", !monitor->next_profile && needs & (NEED_HOST | NEED_SUPPLY))
-        ?: doc_set_bool(message, "windows", !monitor->skip_windows)
-        ?: doc_set_bool(message, "identity", monitor->health.remembers)
-        ?: doc_set_bool(message, "resumed", monitor->resumed)
-        ?: doc_set_bool(message, "vendor_tools", config->vendor_tools)
-        ?: doc_set_int(message, "timeout_usec", (int64_t)config->vendor_timeout_usec)
-        ?: doc_set(message, "ignore_devices", doc_new_strings(&config->ignore_devices))
-        ?: doc_set(message, "skip", doc_new_strings(&monitor->scan.skip))
-        ?: add_remembered_nics(monitor, message)
-?: doc_set(message, "known", new_known(monitor))
-        ?: doc_set(message, "answers", json_object_get(monitor->answers));
+    int r = doc_set_string(message, "type", "scan");
+    r = r ?: doc_set_bool(message, "devices", needs & (NEED_HOST | NEED_DEVICES));
+    r = r
+            ?: doc_set_bool(message, "supply",
+                            !monitor->next_profile && needs & (NEED_HOST | NEED_SUPPLY));
+    r = r ?: doc_set_bool(message, "windows", !monitor->skip_windows);
+    r = r ?: doc_set_bool(message, "identity", monitor->health.remembers);
+    r = r ?: doc_set_bool(message, "resumed", monitor->resumed);
+    r = r ?: doc_set_bool(message, "vendor_tools", config->vendor_tools);
+    r = r ?: doc_set_int(message, "timeout_usec", (int64_t)config->vendor_timeout_usec);
+    r = r ?: doc_set(message, "ignore_devices", doc_new_strings(&config->ignore_devices));
+    r = r ?: doc_set(message, "skip", doc_new_strings(&monitor->scan.skip));
+    r = r ?: add_remembered_nics(monitor, message);
+    r = r ?: doc_set(message, "known", new_known(monitor));
+    r = r ?: doc_set(message, "answers", json_object_get(monitor->answers));
     if (r == 0 && monitor->profile)
         r = doc_set(message, "previous", json_object_get(monitor->profile));
     if (r == 0 && host)

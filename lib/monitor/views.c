@@ -132,15 +132,17 @@ int view_profile(struct monitor *monitor, json_object **ret_profile)
     json_object_object_del(profile, "config_errors");
 
     /* An Expect may ask about tags and devices' health, and a tag about the machine's. */
-    int r = (config->mistakes.count ? doc_set(profile, "config_errors", doc_new_strings(&config->mistakes)) : 0)
-        ?: view_nics(&monitor->devices, profile)
-?: report_devices(&monitor->health, profile)
-        ?: apply_limits(monitor, profile)
-?: apply_heat(monitor, profile)
-        ?: doc_set(profile, "tag_definitions", doc_new_strings(&config->tags))
-        ?: (config->expectations.count ? tags_derive(profile) : 0)
-        ?: report_machine(&monitor->health, config, profile, health_moment(monitor))
-        ?: tags_derive(profile);
+    int r = config->mistakes.count
+                ? doc_set(profile, "config_errors", doc_new_strings(&config->mistakes))
+                : 0;
+    r = r ?: view_nics(&monitor->devices, profile);
+    r = r ?: report_devices(&monitor->health, profile);
+    r = r ?: apply_limits(monitor, profile);
+    r = r ?: apply_heat(monitor, profile);
+    r = r ?: doc_set(profile, "tag_definitions", doc_new_strings(&config->tags));
+    r = r ?: (config->expectations.count ? tags_derive(profile) : 0);
+    r = r ?: report_machine(&monitor->health, config, profile, health_moment(monitor));
+    r = r ?: tags_derive(profile);
     if (r == 0)
         *ret_profile = steal(profile);
     return r;
@@ -201,7 +203,8 @@ static int add_values(const struct monitor *monitor, const struct device *device
 
     READING_METRIC_FOREACH (row)
         keep_error(&r, sample_write(&sample, (enum metric)(row - metrics), reading));
-    r = r ?: sample_write(&sample, METRIC_INSTANCES, reading) ?: sample_write(&sample, METRIC_PROCESSES, reading);
+    r = r ?: sample_write(&sample, METRIC_INSTANCES, reading);
+    r = r ?: sample_write(&sample, METRIC_PROCESSES, reading);
     return r < 0 || !sample.known[METRIC_PROCESSES_HIDDEN]
                ? r
                : doc_set_bool(reading, "processes_hidden", true);

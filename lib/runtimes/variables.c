@@ -46,9 +46,12 @@ static int hide_unlike_rocm(const struct visible *list, bool must, struct variab
 
     variables->index = 0;
     /* HIP's own variable counts within what is left. Ray wants it set, and equal to CUDA's. */
-    return add(variables, TEXT("ROCR_VISIBLE_DEVICES=%s", kept),
-               "the AMD GPUs of other targets are hidden")
-               ?: add(variables, TEXT("HIP_VISIBLE_DEVICES=%s", counted), NULL) ?: strstr(list->setting, "CUDA_") ? add(variables, TEXT("CUDA_VISIBLE_DEVICES=%s", counted), NULL) : 0;
+    int r = add(variables, TEXT("ROCR_VISIBLE_DEVICES=%s", kept),
+                "the AMD GPUs of other targets are hidden");
+    r = r ?: add(variables, TEXT("HIP_VISIBLE_DEVICES=%s", counted), NULL);
+    if (r == 0 && strstr(list->setting, "CUDA_"))
+        r = add(variables, TEXT("CUDA_VISIBLE_DEVICES=%s", counted), NULL);
+    return r;
 }
 
 /*

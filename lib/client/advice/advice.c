@@ -69,7 +69,10 @@ int hwprobe_advise_for(hwprobe *probe, const hwprobe_record *profile, int64_t ne
     r = advise_fit(&advising);
     if (r == 0 && advising.fit == FIT_NONE && !(flags & HWPROBE_ADVISE_EVEN_IF_NONE))
         r = error_set(&probe->error, -ENOSPC, "%s", advising.fit_why);
-    r = r ?: advise_device(&advising) ?: advise_build(&advising) ?: advise_cpus(&advising) ?: advise_memory(&advising);
+    r = r ?: advise_device(&advising);
+    r = r ?: advise_build(&advising);
+    r = r ?: advise_cpus(&advising);
+    r = r ?: advise_memory(&advising);
     if (r == 0)
         *ret_advice = doc_record(steal(advising.advice));
     return context_end(probe, r);

@@ -41,9 +41,11 @@ static int describe(struct listing *listing, struct root *root, int64_t pid, jso
     struct process_stat stat = { 0 };
     bool has_stat = process_read_stat(root, pid, &stat);
     int64_t boot_usec = (int64_t)(now_usec(CLOCK_REALTIME) - now_usec(CLOCK_BOOTTIME));
+    const char *command =
+        stat.state == 'D' ? "" : process_command_line(root, pid, line, sizeof line);
     int r = doc_set_int(row, "pid", pid)
                 ?: doc_set_known_string(row, "user", process_user(root, pid, &listing->users))
-                ?: doc_set_known_string(row, "command_line", stat.state == 'D' ? "" : process_command_line(root, pid, line, sizeof line));
+                ?: doc_set_known_string(row, "command_line", command);
 
     if (r < 0 || !has_stat)
         return r;
@@ -151,7 +153,9 @@ static int add_unowned(struct listing *listing, json_object *card, int64_t bytes
         return 0;
 
     json_object *row = find_row(listing, record_id(card), "running", &is_new);
-    return add_device(row, record_id(card)) ?: doc_set_int(row, "mem_bytes", bytes) ?: doc_set_bool(row, "unowned", true);
+    int r = add_device(row, record_id(card));
+    r = r ?: doc_set_int(row, "mem_bytes", bytes);
+    return r ?: doc_set_bool(row, "unowned", true);
 }
 
 static int add_claims(struct listing *listing, json_object *card, struct claims *all)

@@ -156,11 +156,13 @@ int lock_table_enter(struct lock_table *table, struct entry *entry)
     entry->pid = getpid();
     entry->since_usec = (int64_t)now_usec(CLOCK_REALTIME);
 
-    int r = take_ticket(table, entry)
-                ?: write_pair(table, entry->ticket, PAIR_MEMORY, entry->mem_bytes / MIB,
-                              entry->count * MIB + entry->mem_bytes % MIB)
-                ?: write_pair(table, entry->ticket, PAIR_SHARING, (entry->need_bytes + KIB - 1) / KIB,
-                              entry->others_bytes / MIB);
+    int r = take_ticket(table, entry);
+    r = r
+            ?: write_pair(table, entry->ticket, PAIR_MEMORY, entry->mem_bytes / MIB,
+                          entry->count * MIB + entry->mem_bytes % MIB);
+    r = r
+            ?: write_pair(table, entry->ticket, PAIR_SHARING, (entry->need_bytes + KIB - 1) / KIB,
+                          entry->others_bytes / MIB);
     if (r == 0)
         lock_table_beat(table, entry);
     return r;

@@ -145,10 +145,12 @@ static int add_partition(struct device *device, const struct kfd_topology *topol
     NODE_FOREACH (other, topology)
         if (other != node && streq(other->uuid, node->uuid))
             uuid = "";
-    return doc_set_int(instance, "mem_bytes", MIN(node->memory ?: share, device->mem_bytes))
-               ?: doc_set_known_string(instance, "uuid", uuid)
-               ?: doc_set_known_int(instance, "compute_units", node->compute_units)
-               ?: doc_set(instance, "nodes", doc_new_words(TEXT("/dev/dri/%s /dev/kfd", node->render)));
+    int r = doc_set_int(instance, "mem_bytes", MIN(node->memory ?: share, device->mem_bytes));
+    r = r ?: doc_set_known_string(instance, "uuid", uuid);
+    r = r ?: doc_set_known_int(instance, "compute_units", node->compute_units);
+    return r
+               ?: doc_set(instance, "nodes",
+                          doc_new_words(TEXT("/dev/dri/%s /dev/kfd", node->render)));
 }
 
 int kfd_add_partitions(struct scan *scan, struct device *device, const struct kfd_gpu *gpu)

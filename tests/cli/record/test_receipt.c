@@ -109,6 +109,17 @@ TEST(what_run_or_slurm_gives_counts_though_no_process_is_seen)
     assert_summary("[.devices[].id]", "[\"" FIRST "\"]");
 }
 
+TEST(a_job_on_an_instance_is_not_charged_with_the_others_memory)
+{
+    two_cards();
+    must("cd nvml/0; echo 1 >mig; echo 2 >mig_instances; echo 10000000000 >mig_memory");
+    put("nvml/0/instance0/used", "9000000000");
+    put("nvml/0/instance1/used", "1000000");
+    put_job("set_to nvml/0/instance1/used 2001000000\n" SAMPLES(0));
+    must("HWPROBE_DEVICES=" FIRST "/1 " CTL RECEIPT "job");
+    assert_summary("[.devices[] | .id, (.peak_mem_bytes / 1e9 | round)]", "[\"" FIRST "\",2]");
+}
+
 TEST(with_the_hosts_pids_a_rise_of_the_totals_tells_the_card)
 {
     two_cards();
