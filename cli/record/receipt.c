@@ -16,26 +16,27 @@ static uint64_t run_usec(const struct receipt *receipt)
 
 static bool knows_devices(const struct receipt *receipt)
 {
-    USAGE_FOREACH(usage, &receipt->usages)
-    if (usage->evidence)
-        return true;
+    USAGE_FOREACH (usage, &receipt->usages)
+        if (usage->evidence)
+            return true;
     return false;
 }
 
 static bool is_listed(const struct receipt *receipt, const char *subject)
 {
-    USAGE_FOREACH(usage, &receipt->usages)
-    if (usage->evidence && streq(usage->id, subject))
-        return true;
+    USAGE_FOREACH (usage, &receipt->usages)
+        if (usage->evidence && streq(usage->id, subject))
+            return true;
     return false;
 }
 
 /* Whether what happened to it could bear on the job, which may have died before it was seen. */
 static bool concerns_job(const struct receipt *receipt, const char *subject)
 {
-    USAGE_FOREACH(usage, &receipt->usages)
-    if (streq(usage->id, subject))
-        return usage->evidence || !(knows_devices(receipt) || usage->is_hidden || usage->is_taken);
+    USAGE_FOREACH (usage, &receipt->usages)
+        if (streq(usage->id, subject))
+            return usage->evidence ||
+                   !(knows_devices(receipt) || usage->is_hidden || usage->is_taken);
     return streq(subject, HEALTH_MACHINE) ||
            doc_find(profile_nics(receipt->faults.profiles[0]), "id", subject);
 }
@@ -71,9 +72,9 @@ static const char *missing_check(const struct receipt *receipt)
 {
     if (receipt->lacks_end)
         return "the hardware could not be read at the end";
-    USAGE_FOREACH(usage, &receipt->usages)
-    if (doc_bool(usage->device, "silent") && concerns_job(receipt, usage->id))
-        return "a device did not answer in time";
+    USAGE_FOREACH (usage, &receipt->usages)
+        if (doc_bool(usage->device, "silent") && concerns_job(receipt, usage->id))
+            return "a device did not answer in time";
     if (faults_lack_check(&receipt->faults, "kernel_log"))
         return "the kernel's log could not be read, which needs hwprobed or root";
     if (knows_devices(receipt) && faults_lack_check(&receipt->faults, "vendor_tools"))
@@ -114,8 +115,7 @@ static const char *judge(const struct receipt *receipt, char why[TEXT_SIZE])
     }
     text_format(why, TEXT_SIZE, "there was no fault or reset%s",
                 weight(elsewhere) > WEIGHT_PROGRAM ? " on the devices that it used" : "");
-    USAGE_FOREACH(usage, &receipt->usages)
-    {
+    USAGE_FOREACH (usage, &receipt->usages) {
         int64_t size = doc_int(usage->device, "mem_bytes");
 
         if (usage->evidence && size && usage->used_bytes >= size / 100 * NEARLY_FULL_PERCENT) {
@@ -153,8 +153,7 @@ json_object *receipt_to_document(const struct receipt *receipt)
                 ?: doc_set(document, "findings", codes_of(receipt, NULL))
                 ?: status ? doc_set_string(document, "hardware_at_fault", judge(receipt, why)) : 0;
 
-    USAGE_FOREACH(usage, &receipt->usages)
-    {
+    USAGE_FOREACH (usage, &receipt->usages) {
         json_object *record = r == 0 && usage->evidence ? usage_to_record(usage) : NULL;
 
         if (r == 0 && usage->evidence)
@@ -209,8 +208,7 @@ static void say_heat(const struct receipt *receipt)
     uint64_t slowed_usec = 0;
     bool knows_heat = false;
 
-    USAGE_FOREACH(usage, &receipt->usages)
-    {
+    USAGE_FOREACH (usage, &receipt->usages) {
         if (!concerns_job(receipt, usage->id)) {
             if (!usage->id[0] && usage->slowed_usec)
                 cli_say("the machine was hot for %s, with a peak of %.0f °C on %s",
@@ -238,9 +236,9 @@ void receipt_say(const struct receipt *receipt)
     int status = shell_status(receipt->usages.command->wait_status);
     char why[TEXT_SIZE];
 
-    USAGE_FOREACH(usage, &receipt->usages)
-    if (usage->evidence)
-        say_usage(usage);
+    USAGE_FOREACH (usage, &receipt->usages)
+        if (usage->evidence)
+            say_usage(usage);
     say_heat(receipt);
     DOC_FOREACH (finding, receipt->faults.arisen)
         if (concerns_job(receipt, doc_string(finding, "subject")))

@@ -14,9 +14,9 @@ enum { LEAST_RISE_PERCENT = 20 };
 /* Made if there is none. NULL without memory. */
 static struct usage *usage_for(struct usages *all, const char *id)
 {
-    USAGE_FOREACH(usage, all)
-    if (streq(usage->id, id))
-        return usage;
+    USAGE_FOREACH (usage, all)
+        if (streq(usage->id, id))
+            return usage;
     if (array_grow(&all->items, all->count, sizeof *all->items) < 0)
         return NULL;
 
@@ -52,8 +52,8 @@ static void advance(struct usages *all, uint64_t usec)
     uint64_t from = MAX(all->sample_usec, all->command->start_usec);
     uint64_t to = MIN(usec, all->command->end_usec ?: UINT64_MAX);
 
-    USAGE_FOREACH(usage, all)
-    hold_latest(usage, MAX(to, from) - from);
+    USAGE_FOREACH (usage, all)
+        hold_latest(usage, MAX(to, from) - from);
     all->sample_usec = MAX(all->sample_usec, usec);
 }
 
@@ -174,8 +174,7 @@ void usages_finish(struct usages *all, json_object *view)
     bool knows_one = false;
 
     advance(all, all->command->end_usec);
-    USAGE_FOREACH(usage, all)
-    {
+    USAGE_FOREACH (usage, all) {
         json_object *seen = doc_find(profile_devices(view), "id", usage->id);
 
         usage->is_hidden = text_has_word("hidden_by_variable blocked_by_cgroup permission_denied "
@@ -188,23 +187,22 @@ void usages_finish(struct usages *all, json_object *view)
         knows_one |= usage->evidence && !streq(usage->evidence, "totals");
     }
     /* Totals may be anybody's, so they count only if nothing better is known. */
-    USAGE_FOREACH(usage, all)
-    if (knows_one && streq(usage->evidence, "totals"))
-        usage->evidence = NULL;
-    USAGE_FOREACH(usage, all)
-    knows_one |= usage->evidence != NULL;
+    USAGE_FOREACH (usage, all)
+        if (knows_one && streq(usage->evidence, "totals"))
+            usage->evidence = NULL;
+    USAGE_FOREACH (usage, all)
+        knows_one |= usage->evidence != NULL;
 
     /* A variable may list more than the job needs, so it comes last. */
-    USAGE_FOREACH(usage, all)
-    if (!knows_one && visibles_are_narrowed() && !usage->is_hidden && !usage->is_taken &&
-        text_has_word("cuda rocm", accelerator_main_api(usage->device) ?: ""))
-        usage->evidence = "given";
+    USAGE_FOREACH (usage, all)
+        if (!knows_one && visibles_are_narrowed() && !usage->is_hidden && !usage->is_taken &&
+            text_has_word("cuda rocm", accelerator_main_api(usage->device) ?: ""))
+            usage->evidence = "given";
 }
 
 void usages_clear(struct usages *all)
 {
-    USAGE_FOREACH(usage, all)
-    {
+    USAGE_FOREACH (usage, all) {
         json_object_put(usage->device);
         json_object_put(usage->first);
         json_object_put(usage->latest);

@@ -117,13 +117,13 @@ static int fit_split(struct advising *advising, enum fit fit, measure_function *
     char shares[TEXT_SIZE] = "";
     int count = split(advising, measure, shares);
 
-    const char *split = count & (count - 1) ? "pipeline" : "tensor";
+    const char *kind = count & (count - 1) ? "pipeline" : "tensor";
     if (count < 0)
         return count;
     return conclude(advising, fit, NULL,
                     TEXT("%d devices together have room%s: with env set, pass --tensor-split %s "
                          "to llama.cpp, or --%s-parallel-size %d to vLLM",
-                         count, when, shares, split, count));
+                         count, when, shares, kind, count));
 }
 
 /* With a NULL `offer`, what the devices hold is split among them. */

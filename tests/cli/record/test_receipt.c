@@ -113,6 +113,8 @@ TEST(a_job_on_an_instance_is_not_charged_with_the_others_memory)
 {
     two_cards();
     must("cd nvml/0; echo 1 >mig; echo 2 >mig_instances; echo 10000000000 >mig_memory");
+    put("nvml/0/instance0/uuid", "MIG-0");
+    put("nvml/0/instance1/uuid", "MIG-1");
     put("nvml/0/instance0/used", "9000000000");
     put("nvml/0/instance1/used", "1000000");
     put_job("set_to nvml/0/instance1/used 2001000000\n" SAMPLES(0));
