@@ -77,9 +77,11 @@ int board_arrange(struct board *board)
         board->selected < 0 ? 0 : doc_int(doc_at(board->shown, (size_t)board->selected), "pid");
     const char *own_name = board->only_own ? user_name(getuid(), &(struct user_names){ 0 }) : "";
     size_t sort = board->sort % ELEMENTS(sorts), count = 0;
-    int r = list && shown ? 0 : -ENOMEM;
+    int r = 0;
 
-    DOC_FOREACH (job, r == 0 ? board->jobs : NULL)
+    if (!list || !shown)
+        return -ENOMEM;
+    DOC_FOREACH (job, board->jobs)
         if (passes(board, job, own_name))
             list[count++] =
                 (struct sorted_job){ job, doc_get(job, sorts[sort].key), job_index,

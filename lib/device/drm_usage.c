@@ -37,7 +37,7 @@ static int by_client_and_pid(const void *first, const void *second)
 
 static void sort_users(struct drm_usage *usage, int (*compare)(const void *, const void *))
 {
-    if (usage->count)
+    if (usage->items)
         qsort(usage->items, usage->count, sizeof *usage->items, compare);
 }
 

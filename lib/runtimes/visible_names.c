@@ -73,9 +73,11 @@ static int name_listed(const struct naming *naming, const struct runtime *runtim
     bool cuda = streq(runtime->api, "cuda");
     int r = 0;
 
-    if (list && !accelerator_instances(device))
+    if (!list)
+        return 0;
+    if (!accelerator_instances(device))
         return name_from_list(list, cuda, device, NULL);
-    DOC_FOREACH (instance, list ? accelerator_instances(device) : NULL)
+    DOC_FOREACH (instance, accelerator_instances(device))
         keep_error(&r, name_from_list(list, cuda, device, instance));
     return r;
 }

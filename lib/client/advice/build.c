@@ -66,7 +66,7 @@ static const char *explain_wheel(const struct advising *advising, char why[2 * T
             !strstr(names, name))
             text_append(names, sizeof names, ", ", name);
     }
-    return text_format(why, 2 * TEXT_SIZE, "%s%s%s", advising->build.wheel_why,
+    return text_format(why, 2UL * TEXT_SIZE, "%s%s%s", advising->build.wheel_why,
                        *names ? "; it leaves out " : "", names);
 }
 
