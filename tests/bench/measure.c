@@ -96,10 +96,11 @@ static void measure_race(size_t count, char **words)
     struct rusage usage[2] = { 0 };
     int status = 0;
 
-    commands[1]++;
-    while (*commands[1] && strcmp(*commands[1], "--") != 0)
-        commands[1]++;
-    require(*commands[1] && count && count <= MOST_SAMPLES ? 0 : -EINVAL, "race");
+    /* The last one, since the first command may have its own. */
+    for (char **word = words; *word; word++)
+        if (strcmp(*word, "--") == 0)
+            commands[1] = word;
+    require(commands[1] != words && count && count <= MOST_SAMPLES ? 0 : -EINVAL, "race");
     *commands[1]++ = NULL;
 
     for (size_t i = 0; i < 2 * count; i++) {
