@@ -71,7 +71,7 @@ class Packages(Case):
         self.wait(f"hwprobectl env id=pci-{bad}")
         self.sh(f"""echo 'i915 {bad}: [drm] *ERROR* Failed to reset chip' \\
                         >/sys/module/i915/parameters/say
-                    systemd-run -q -u test-job -p User=nobody \\
+                    systemd-run -q -u test-job -p User=nobody -p SupplementaryGroups=render \\
                         hwprobectl run id=pci-{self.gpu} -- sleep infinity""")
         self.wait(f"grep wedged {metrics}")
         self.wait("grep -x sleep /proc/$(systemctl show --value -p MainPID test-job)/comm")
