@@ -65,7 +65,7 @@ static void print_entry(const char *line)
         char *names = *line == '+' ? TEXT("%.*s", line_length(line + 1), line + 1) : NULL;
 
         if (!names)
-            printf("%.*s\n", line_length(line), line);
+            fwrite(line, 1, (size_t)line_length(line) + 1, stdout);
         for (const char *name; names && (name = text_next_word(&names));)
             print_entry(next_line(find_entry(name)));
     }
