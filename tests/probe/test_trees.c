@@ -34,13 +34,30 @@ static const char *shared_folder(void)
     return folder;
 }
 
-TEST(every_captured_machine_replays_from_its_snapshot)
+/* Every third, since under a sanitizer all of them can take longer than one test may. */
+static void replay_captures(int first)
 {
-    char *archives = format("%s", must("ls %s/machines/*.tar.xz", shared_folder()));
+    char *archives =
+        format("%s", must("ls %s/machines/*.tar.xz | sed -n %d~3p", shared_folder(), first));
 
     for (const char *archive; (archive = text_next_line(&archives));)
         must("rm -rf m s && mkdir m && tar -xf %s -C m && hwprobectl --root m snapshot s && "
              "for tree in m s; do hwprobectl --root $tree profile | "
              "sed 's/\"GPU-[^\"]*\"/UUID/' >$tree.json; done && diff m.json s.json >&2",
              archive);
+}
+
+TEST(the_first_third_of_the_captures_replay_from_their_snapshots)
+{
+    replay_captures(1);
+}
+
+TEST(the_second_third_of_the_captures_replay_from_their_snapshots)
+{
+    replay_captures(2);
+}
+
+TEST(the_last_third_of_the_captures_replay_from_their_snapshots)
+{
+    replay_captures(3);
 }

@@ -95,11 +95,15 @@ class Rig(contextlib.ExitStack):
     def start_daemon(self, folder: Path, build: Path) -> subprocess.Popen[str]:
         """It takes FOLDER/m for the live machine, since only there does it load NVML."""
         (folder / "hwprobe.conf").write_text(CONFIG)
+        # ASan goes first, or umockdev's fclose() hides from it that a stream is gone.
+        libraries = subprocess.check_output(["ldd", build / "hwprobed"], text=True)
+        preloads = [*re.findall(r"/\S*libasan\S*", libraries),
+                    f"{build}/tests/health/kmsg-stand-in.so", "libumockdev-preload.so.0"]
         daemon = self.start(
             "hwprobed", "--config", "hwprobe.conf", "--runtime-dir", str(folder / "run"),
             "--state-dir", str(folder / "state"), cwd=folder, env=dict(
                 os.environ, UMOCKDEV_DIR=str(folder / "m"), NVML_STAND_IN=str(folder / "nvml"),
-                LD_PRELOAD=f"{build}/tests/health/kmsg-stand-in.so:libumockdev-preload.so.0",
+                LD_PRELOAD=":".join(preloads),
                 LD_LIBRARY_PATH=str(build / "tests")),
             stderr=self.enter_context((folder / "daemon.log").open("w")))
         # Not `busctl status`, which fails in a chroot.
