@@ -118,8 +118,9 @@ TEST(the_python_example_sees_a_device_come_change_and_go)
     ck_assert_str_eq(next_line(example), "added: Radeon RX 7900 XTX, usable");
     put("nvml/0/status", "15");
     ck_assert_str_eq(next_line(example), "changed: NVIDIA GeForce RTX 4090, not usable");
+    /* With any name, since a scan under way may see its files half deleted. */
     machine_unplug(RADEON);
-    await_line(example, "removed: Radeon RX 7900 XTX");
+    await_line(example, "removed: ");
 }
 
 static const char *supply(const char *name, const char *type)
