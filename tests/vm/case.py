@@ -169,6 +169,8 @@ class OnBroker:
 
     @classmethod
     def switch_bus(cls, verb):
+        # A unit that is still starting may call the daemon, which would cancel its stop.
+        cls.guest.wait('test -z "$(systemctl list-jobs --no-legend)"')
         cls.guest.run(f"""systemctl stop hwprobed dbus.socket dbus.service
                           systemctl {verb} dbus-broker
                           systemctl start dbus.service hwprobed""")
