@@ -4,6 +4,7 @@
 #include "cli/diagnose/doctor.h"
 #include "cli/diagnose/machine.h"
 #include "device/bars.h"
+#include "device/ports.h"
 #include "model/classify.h"
 
 #define CPUFREQ_FOLDER "/sys/devices/system/cpu/cpufreq"
@@ -220,11 +221,11 @@ static bool has_second_link(struct doctor *doctor, json_object *nic)
 {
     char guid[32];
 
-#define GUID_FILE(card) TEXT("/sys/class/infiniband/%s/sys_image_guid", doc_string(card, "name"))
+#define GUID_FILE(card) TEXT(RDMA_FOLDER "/%s/sys_image_guid", doc_string(card, "name"))
     if (doctor->is_capture || ROOT_READ_LINE(doctor->root, GUID_FILE(nic), guid) < 0)
         return false;
     DOC_FOREACH (other, profile_nics(doctor->machine))
-        if (!same_slot(doc_string(nic, "bus_id"), doc_string(other, "bus_id")) &&
+        if (!bus_id_same_slot(doc_string(nic, "bus_id"), doc_string(other, "bus_id")) &&
             root_line_is(doctor->root, GUID_FILE(other), guid))
             return true;
     return false;

@@ -228,7 +228,7 @@ static void explain(struct awake_gpu *gpu)
     check_control(gpu, gpu->bus_id, "its");
     check_displays(gpu);
     STRV_FOREACH (bus_id, &functions)
-        if (same_slot(gpu->bus_id, bus_id) && !streq(gpu->bus_id, bus_id))
+        if (bus_id_same_slot(gpu->bus_id, bus_id) && !streq(gpu->bus_id, bus_id))
             check_function_of_card(gpu, bus_id);
     check_processes(gpu);
     if (!gpu->is_explained)

@@ -2,11 +2,6 @@
 
 #include "host/host.h"
 
-bool same_slot(const char *bus_id, const char *other)
-{
-    return *bus_id && strncmp(bus_id, other, strlen(bus_id) - 1) == 0;
-}
-
 /* Arm has no such CPU flag, and a hypervisor can hide it. */
 static bool firmware_is_virtual(struct root *root)
 {

@@ -9,9 +9,6 @@
 #define TITLE(device) TEXT("%s (%s)", doc_string(device, "name"), record_id(device))
 #define PCI_FILE(device, name) TEXT(PCI_FOLDER "/%s/%s", doc_string(device, "bus_id"), name)
 
-/* Whether two PCI addresses are functions of one device. */
-bool same_slot(const char *bus_id, const char *other);
-
 bool machine_is_guest(struct root *root, json_object *profile);
 bool machine_is_laptop(struct root *root, json_object *profile);
 

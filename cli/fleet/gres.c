@@ -281,7 +281,7 @@ int export_gres(const struct export *export)
     cleanup(root_freep) struct root *root = NULL;
 
     if (!profile_is_override(export->profile))
-        root_open(export->root_folder, &(struct error){ 0 }, &root);
+        root_open(export->root_folder, NULL, &root);
 
     int r = list_lines(export->profile, root, lines);
     DOC_FOREACH (part, parts)

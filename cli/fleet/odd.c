@@ -32,8 +32,7 @@ static int by_order(const void *first, const void *second)
 {
     const struct vote *a = first, *b = second;
 
-    return (a->order > b->order) - (a->order < b->order)
-               ?: (a->machine > b->machine) - (a->machine < b->machine);
+    return COMPARE(a->order, b->order) ?: COMPARE(a->machine, b->machine);
 }
 
 /* Of the largest group of like values; on a tie, of the one that comes in an earlier file. */

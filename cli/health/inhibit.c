@@ -31,7 +31,7 @@ static void await_workers(void)
     cleanup(root_freep) struct root *live = NULL;
     uint64_t deadline = now_usec(CLOCK_MONOTONIC) + PATIENCE_FOR_WORKERS_USEC;
 
-    root_open(NULL, &(struct error){ 0 }, &live);
+    root_open(NULL, NULL, &live);
     file_list("/proc", "", &pids);
     STRV_FOREACH (pid, &pids) {
         while (is_live_worker(live, pid) && now_usec(CLOCK_MONOTONIC) < deadline)

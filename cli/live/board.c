@@ -32,8 +32,7 @@ const char *board_sort_name(const struct board *board)
 static int compare_values(json_object *a, json_object *b)
 {
     if (json_object_is_type(a ?: b, json_type_int))
-        return (json_object_get_int64(a) > json_object_get_int64(b)) -
-               (json_object_get_int64(a) < json_object_get_int64(b));
+        return COMPARE(json_object_get_int64(a), json_object_get_int64(b));
     return strcmp(json_object_get_string(doc_at(a, 0) ?: a) ?: "",
                   json_object_get_string(doc_at(b, 0) ?: b) ?: "");
 }
@@ -53,7 +52,7 @@ static int in_order(const void *first, const void *second)
     int order = waits - doc_is(b->job, "state", "waiting");
     if (!order && !waits)
         order = a->sign * compare_values(a->value, b->value);
-    return order ?: (a->place > b->place) - (a->place < b->place);
+    return order ?: COMPARE(a->place, b->place);
 }
 
 static bool passes(const struct board *board, json_object *job, const char *own_name)
@@ -135,8 +134,7 @@ static int update_offers(struct board *board)
     }
     offers_set_readings(&board->offers, view->readings);
 
-    bool has_table =
-        lock_table_open(&table, cli_option(view->cli, "root"), &(struct error){ 0 }) == 0;
+    bool has_table = lock_table_open(&table, cli_option(view->cli, "root"), NULL) == 0;
     return r ?: offers_read_claims(&board->offers, has_table ? &table : NULL);
 }
 

@@ -35,7 +35,7 @@ static struct device_columns lay_out(const struct board *board, int columns)
 
 static bool is_free(const struct offer *offer)
 {
-    return offer->reading && offer_can_serve(offer, &(struct error){ 0 }) &&
+    return offer->reading && offer_can_serve(offer, NULL) &&
            !occupancy_is_taken(&offer->occupancy) &&
            !accelerator_is_silent(offer->device, offer->reading);
 }

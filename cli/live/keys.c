@@ -29,7 +29,7 @@ static void ask_about_signal(struct board *board)
     }
 
     cleanup(closep) int fd = process_open(pid);
-    root_open(NULL, &(struct error){ 0 }, &live);
+    root_open(NULL, NULL, &live);
     if (live)
         ROOT_READ_LINE(live, TEXT("/proc/%" PRId64 "/comm", pid), line);
     if (!*line || (doc_get(job, "command") && !doc_is(job, "command", line))) {

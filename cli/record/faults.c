@@ -3,18 +3,9 @@
 #include "model/health.h"
 #include "util/text.h"
 
-static json_object *find_same(json_object *list, json_object *wanted)
-{
-    DOC_FOREACH (finding, list)
-        if (doc_is(finding, "code", doc_string(wanted, "code")) &&
-            doc_is(finding, "subject", doc_string(wanted, "subject")))
-            return finding;
-    return NULL;
-}
-
 static void note(json_object **list, json_object *finding)
 {
-    json_object *known = find_same(*list, finding);
+    json_object *known = health_find_same(*list, finding);
 
     *list = *list ?: json_object_new_array();
     if (!known)
@@ -35,7 +26,7 @@ static void compare(struct faults *faults, json_object **last, json_object *prof
     cleanup(doc_freep) json_object *new = health_list_findings(profile);
 
     DOC_FOREACH (finding, new) {
-        json_object *same = find_same(old, finding);
+        json_object *same = health_find_same(old, finding);
 
         if (!*last && is_first)
             note(&faults->before, finding);

@@ -252,7 +252,7 @@ void processes_prepare(struct processes *processes, struct trace *trace,
                        const struct monitor *monitor)
 {
     *processes = (struct processes){ trace, monitor, .listed = list_pids() };
-    root_open(NULL, &(struct error){ 0 }, &processes->live);
+    root_open(NULL, NULL, &processes->live);
     add_given(processes, getenv("HWPROBE_DEVICES"));
 }
 

@@ -122,8 +122,8 @@ static enum standing find_standing(struct job *job, const struct offer *offer)
 {
     const struct occupancy *occupancy = &offer->occupancy;
 
-    if (!offer_can_serve(offer, &(struct error){ 0 }) ||
-        job->mem_bytes > accelerator_memory(offer->device) || !matches(job, offer, true))
+    if (!offer_can_serve(offer, NULL) || job->mem_bytes > accelerator_memory(offer->device) ||
+        !matches(job, offer, true))
         return STANDING_UNFIT;
     if ((job->mem_bytes ? occupancy->room < job->mem_bytes : occupancy->is_claimed) ||
         (occupancy->has_outsider && !job->shares) ||

@@ -21,13 +21,6 @@ enum { NEAR_THE_FRONT = 4 };
 #define LOOK_USEC USEC_PER_SEC
 enum { SELDOM = 10, MOST_BACKOFF = 100 };
 
-/* One who could not start even with every device to itself holds none back. */
-static bool wants(const struct job *job, const struct offer *offer)
-{
-    return job_standing(job, offer) != STANDING_UNFIT &&
-           job_count(job, STANDING_TAKEN) >= job->count;
-}
-
 struct waiting {
     struct job *job;
     struct profile_watch changes;
@@ -55,9 +48,12 @@ static int mark_wanted(struct waiting *waiting)
     cleanup(strv_clear) struct strv before = waiting->marked;
     int r = 0;
 
+    /* One who could not start even with every device to itself holds none back. */
+    bool could_start = job_count(job, STANDING_TAKEN) >= job->count;
+
     waiting->marked = (struct strv){ 0 };
     OFFER_FOREACH (offer, &job->offers)
-        if (wants(job, offer))
+        if (could_start && job_standing(job, offer) != STANDING_UNFIT)
             keep_error(&r, strv_add(&waiting->marked, claim_name(offer->device)));
     STRV_FOREACH (name, &waiting->marked)
         if (!strv_contains(&before, name))
@@ -191,8 +187,7 @@ static bool waits_for_itself(struct job *job)
         int64_t own_bytes = 0;
 
         CLAIM_FOREACH (claim, &offer->claims)
-            if (claim->pid &&
-                process_descends_from(lock_table_processes(&job->table), getpid(), claim->pid))
+            if (process_descends_from(lock_table_processes(&job->table), getpid(), claim->pid))
                 own_bytes += claim->mem_bytes ?: accelerator_memory(offer->device) + 1;
         own += own_bytes && job_standing(job, offer) != STANDING_UNFIT &&
                (!job->mem_bytes || own_bytes + job->mem_bytes > accelerator_memory(offer->device));

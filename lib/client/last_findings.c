@@ -13,7 +13,7 @@ static int add_findings(json_object *record, json_object *last)
     int r = 0;
 
     DOC_FOREACH (finding, doc_get(last, "findings"))
-        if (!health_lists(doc_get(record, "findings"), finding))
+        if (!health_find_same(doc_get(record, "findings"), finding))
             keep_error(&r, doc_append_to(record, "findings", json_object_get(finding)));
     return r ?: health_settle(record);
 }

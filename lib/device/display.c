@@ -1,10 +1,11 @@
 #include "device/display.h"
 
+#include "util/pci_address.h"
 #include "util/text.h"
 
 bool display_is_connected(struct root *root, const char *bus_id)
 {
-    const char *folder = TEXT("/sys/bus/pci/devices/%s/drm", bus_id);
+    const char *folder = TEXT(PCI_FOLDER "/%s/drm", bus_id);
     cleanup(strv_clear) struct strv cards = root_list_numbered(root, folder, "card");
 
     STRV_FOREACH (card, &cards) {

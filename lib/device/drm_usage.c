@@ -20,7 +20,7 @@ static int by_client(const void *first, const void *second)
 {
     const struct drm_user *a = first, *b = second;
 
-    return (a->client.id > b->client.id) - (a->client.id < b->client.id);
+    return COMPARE(a->client.id, b->client.id);
 }
 
 static int by_pid(const void *first, const void *second)

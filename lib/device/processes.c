@@ -83,10 +83,9 @@ static int describe(struct root *root, json_object *entry)
 static int by_memory(const void *first, const void *second)
 {
     json_object *a = *(json_object *const *)first, *b = *(json_object *const *)second;
-    int64_t order =
-        doc_int(b, "mem_bytes") - doc_int(a, "mem_bytes") ?: doc_int(a, "pid") - doc_int(b, "pid");
 
-    return (order > 0) - (order < 0);
+    return COMPARE(doc_int(b, "mem_bytes"), doc_int(a, "mem_bytes"))
+               ?: COMPARE(doc_int(a, "pid"), doc_int(b, "pid"));
 }
 
 int processes_describe(struct root *root, json_object *processes)

@@ -96,8 +96,7 @@ static void add_slingshot(struct scan *scan, const char *folder)
 
 static bool is_same_card(const struct device *one, const struct device *other)
 {
-    return other->is_nic && other->name[0] && one->bus_id[0] &&
-           strncmp(one->bus_id, other->bus_id, strlen(one->bus_id) - 1) == 0;
+    return other->is_nic && other->name[0] && bus_id_same_slot(one->bus_id, other->bus_id);
 }
 
 /* The ports of one card share one RDMA device while their interfaces are bonded. */

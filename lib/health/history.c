@@ -19,9 +19,8 @@ void history_clear(struct history *history)
 static json_object *parse_line(const char *line)
 {
     cleanup(doc_freep) json_object *fault = NULL;
-    struct error unused;
 
-    if (doc_parse(line, &unused, &fault) < 0 || !*doc_string(fault, "code") ||
+    if (doc_parse(line, NULL, &fault) < 0 || !*doc_string(fault, "code") ||
         !doc_int(fault, "cleared_usec"))
         return NULL;
     /* One damaged byte would make the bus refuse the whole list. */
@@ -29,12 +28,6 @@ static json_object *parse_line(const char *line)
         if (doc_set_known_string(fault, key->name, doc_string(fault, key->name)) < 0)
             return NULL;
     return steal(fault);
-}
-
-static bool are_alike(json_object *one, json_object *other)
-{
-    return doc_is(one, "code", doc_string(other, "code")) &&
-           doc_is(one, "subject", doc_string(other, "subject"));
 }
 
 static int add_line(struct strv *lines, const char *line, size_t oldest)
@@ -54,7 +47,7 @@ static int add_ended(struct history *history, json_object *fault)
     for (size_t i = history->ended.count; i-- > 0;) {
         cleanup(doc_freep) json_object *other = parse_line(history->ended.items[i]);
 
-        if (are_alike(fault, other) && ++alike >= MOST_ALIKE)
+        if (findings_are_same(fault, other) && ++alike >= MOST_ALIKE)
             oldest = i;
     }
     return add_line(&history->ended, doc_format(fault), oldest);
@@ -93,7 +86,7 @@ static bool is_open(json_object *open, json_object *fault)
     DOC_FOREACH (other, open)
         if (doc_int(other, "since_usec") == doc_int(fault, "since_usec") &&
             doc_is(other, "code", doc_string(fault, "code")) &&
-            (are_alike(fault, other) ||
+            (findings_are_same(fault, other) ||
              (doc_get(fault, "uuid") && doc_is(other, "uuid", doc_string(fault, "uuid")))))
             return true;
     return false;

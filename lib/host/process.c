@@ -15,7 +15,7 @@ bool process_descends_from(struct root *root, int64_t pid, int64_t ancestor)
 {
     struct process_stat stat;
 
-    for (int depth = 0; pid > 1 && pid != ancestor && depth < MOST_ANCESTORS; depth++)
+    for (int depth = 0; ancestor && pid > 1 && pid != ancestor && depth < MOST_ANCESTORS; depth++)
         pid = process_read_stat(root, pid, &stat) ? stat.parent : 0;
     return pid > 0 && pid == ancestor;
 }

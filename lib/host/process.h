@@ -3,7 +3,7 @@
 
 #include "util/process_stat.h"
 
-/* Whether it is `ancestor`, or was started by that through any number of others. */
+/* Whether it is `ancestor`, or was started by that through any number of others. Never of 0. */
 bool process_descends_from(struct root *root, int64_t pid, int64_t ancestor);
 
 /* Whether it has ended, even if nobody has waited for it. Of this machine. */

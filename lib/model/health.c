@@ -76,13 +76,18 @@ json_object *health_list_findings(json_object *profile)
     return steal(list);
 }
 
-bool health_lists(json_object *findings, json_object *wanted)
+bool findings_are_same(json_object *one, json_object *other)
+{
+    return doc_is(one, "code", doc_string(other, "code")) &&
+           doc_is(one, "subject", doc_string(other, "subject"));
+}
+
+json_object *health_find_same(json_object *findings, json_object *wanted)
 {
     DOC_FOREACH (finding, findings)
-        if (doc_is(finding, "code", doc_string(wanted, "code")) &&
-            doc_is(finding, "subject", doc_string(wanted, "subject")))
-            return true;
-    return false;
+        if (findings_are_same(finding, wanted))
+            return finding;
+    return NULL;
 }
 
 static int add_fault(json_object *events, json_object *finding)
@@ -101,7 +106,7 @@ int health_add_cleared(json_object *events, json_object *old, json_object *new)
     int r = 0;
 
     DOC_FOREACH (finding, old)
-        if (!health_lists(new, finding))
+        if (!health_find_same(new, finding))
             r = r
                     ?: changes_add(
                            events,
@@ -118,7 +123,7 @@ static int add_faults(json_object *events, json_object *before, json_object *aft
     int r = old && new ? health_add_cleared(events, old, new) : -ENOMEM;
 
     DOC_FOREACH (finding, new)
-        if (!health_lists(old, finding))
+        if (!health_find_same(old, finding))
             keep_error(&r, add_fault(events, finding));
     return r;
 }

@@ -26,8 +26,9 @@ int health_settle(json_object *record);
 /* The findings of the machine and of its devices, worst and then oldest first. NULL: no memory. */
 json_object *health_list_findings(json_object *profile);
 
-/* Whether a list has a finding with the same code and subject. */
-bool health_lists(json_object *findings, json_object *wanted);
+/* By their code and subject. The second gives the first such finding of a list, or NULL. */
+bool findings_are_same(json_object *one, json_object *other);
+json_object *health_find_same(json_object *findings, json_object *wanted);
 
 /* `id` is any spelling of its subject, that one's UUID or serial, or "all". */
 bool finding_is_about(json_object *finding, const char *id);

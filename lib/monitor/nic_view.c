@@ -8,10 +8,9 @@ static int set_ports(const struct device *nic, json_object *record)
     int r = doc_set(record, "ports", json_object_new_array());
 
     DOC_FOREACH (port, sampled) {
-        json_object *copy = json_object_new_object();
+        json_object *copy = doc_append_record(record, "ports");
 
-        r = keep_error(&r, doc_append_to(record, "ports", copy))
-                ?: doc_set_int(copy, "number", (int64_t)doc_length(doc_get(record, "ports")))
+        r = r ?: doc_set_int(copy, "number", (int64_t)port_index + 1)
                 ?: doc_set_known_string(copy, "state", doc_string(port, "state"))
                 ?: doc_set_known_int(copy, "rate_mbps", doc_int(port, "rate_mbps"));
     }

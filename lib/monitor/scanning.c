@@ -141,8 +141,7 @@ static int add_remembered_nics(const struct monitor *monitor, json_object *messa
         if (!device_health_is_nic(health))
             continue;
 
-        json_object *nic = json_object_new_object();
-        keep_error(&r, doc_append_to(message, "remembered_nics", nic));
+        json_object *nic = doc_append_record(message, "remembered_nics");
         r = r ?: doc_set_string(nic, "id", health->id);
         r = r ?: doc_set_string(nic, "pci_id", health->pci_id);
     }

@@ -21,3 +21,8 @@ bool bus_id_parse(const char *text, char ret_bus_id[32])
                 (unsigned)parts[2], (unsigned)parts[3]);
     return true;
 }
+
+bool bus_id_same_slot(const char *bus_id, const char *other)
+{
+    return *bus_id && strncmp(bus_id, other, strlen(bus_id) - 1) == 0;
+}

@@ -108,7 +108,7 @@ static const struct entry *find_claim(const struct listing *listing, const struc
                                       int64_t pid)
 {
     CLAIM_FOREACH (claim, claims)
-        if (claim->pid && process_descends_from(listing->root, pid, claim->pid))
+        if (process_descends_from(listing->root, pid, claim->pid))
             return claim;
     return NULL;
 }

@@ -62,8 +62,7 @@ struct occupancy_sums {
 static bool is_of_claim(const struct occupancy_facts *facts, json_object *process,
                         const struct entry *claim)
 {
-    return claim->pid &&
-           process_descends_from(facts->processes, doc_int(process, "pid"), claim->pid);
+    return process_descends_from(facts->processes, doc_int(process, "pid"), claim->pid);
 }
 
 static void add_claim(const struct occupancy_facts *facts, const struct entry *claim,
