@@ -107,13 +107,13 @@ static void read_cards(struct query *query)
 }
 
 /* Where each of a GPU's links that are up leads. */
-struct far_ends {
+struct remotes {
     unsigned count;
     char bus_ids[MOST_LINKS][32];
 };
 
 /* False for a card without NVLink. If one link leads to a switch, all do. */
-static bool read_far_ends(void *gpu, struct far_ends *ends)
+static bool read_remotes(void *gpu, struct remotes *remotes)
 {
     struct links links = nvml_find_links(gpu);
     unsigned type = 0;
@@ -121,8 +121,8 @@ static bool read_far_ends(void *gpu, struct far_ends *ends)
     if (links.up &&
         NVML(DeviceGetNvLinkRemoteDeviceType, gpu, (unsigned)__builtin_ctzll(links.up), &type) ==
             SUCCESS &&
-        type == FAR_END_IS_SWITCH) {
-        ends->count = (unsigned)__builtin_popcountll(links.up);
+        type == REMOTE_IS_SWITCH) {
+        remotes->count = (unsigned)__builtin_popcountll(links.up);
         return true;
     }
     for (unsigned link = 0; link < MOST_LINKS; link++) {
@@ -130,42 +130,42 @@ static bool read_far_ends(void *gpu, struct far_ends *ends)
 
         if (links.up >> link & 1 &&
             NVML(DeviceGetNvLinkRemotePciInfo_v2, gpu, link, pci) == SUCCESS)
-            bus_id_parse(TEXT("%.16s", pci), ends->bus_ids[ends->count++]);
+            bus_id_parse(TEXT("%.16s", pci), remotes->bus_ids[remotes->count++]);
     }
     return links.known;
 }
 
-static int64_t count_links(const struct far_ends *ends, const char *bus_id)
+static int64_t count_links(const struct remotes *remotes, const char *bus_id)
 {
     int64_t count = 0;
 
-    for (unsigned i = 0; i < ends->count; i++)
-        count += *bus_id && streq(ends->bus_ids[i], bus_id);
+    for (unsigned i = 0; i < remotes->count; i++)
+        count += *bus_id && streq(remotes->bus_ids[i], bus_id);
     return count;
 }
 
 /* Links that lead to no GPU lead to switches, and each then serves every peer. */
-static json_object *new_peer(const struct far_ends *ends, const char *bus_id)
+static json_object *new_peer(const struct remotes *remotes, const char *bus_id)
 {
     json_object *peer = json_object_new_object();
     int64_t to_gpus = 0;
 
     for (unsigned i = 0; i < gpus.count; i++)
-        to_gpus += gpus.items[i].is_done ? count_links(ends, gpus.items[i].bus_id) : 0;
+        to_gpus += gpus.items[i].is_done ? count_links(remotes, gpus.items[i].bus_id) : 0;
     doc_set_string(peer, "bus_id", bus_id);
-    if (ends->count)
-        doc_set_int(peer, "links", to_gpus ? count_links(ends, bus_id) : ends->count);
+    if (remotes->count)
+        doc_set_int(peer, "links", to_gpus ? count_links(remotes, bus_id) : remotes->count);
     return peer;
 }
 
-/* Behind a switch the far end of a link is no GPU, so each pair is asked about too. */
+/* Behind a switch the remote device of a link is no GPU, so each pair is asked about too. */
 static void read_peers(struct query *query, void *gpu)
 {
-    struct far_ends ends = { 0 };
+    struct remotes remotes = { 0 };
     unsigned state = 0;
 
     /* Without NVLink no other card has to be started. */
-    if (!read_far_ends(gpu, &ends))
+    if (!read_remotes(gpu, &remotes))
         return;
 
     await_gpus(query);
@@ -177,7 +177,7 @@ static void read_peers(struct query *query, void *gpu)
 
         if (other && other != gpu &&
             NVML(DeviceGetP2PStatus, gpu, other, OVER_NVLINK, &state) == SUCCESS && state == P2P_OK)
-            doc_append(peers, new_peer(&ends, gpus.items[i].bus_id));
+            doc_append(peers, new_peer(&remotes, gpus.items[i].bus_id));
     }
 }
 

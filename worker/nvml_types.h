@@ -103,7 +103,7 @@ enum {
     VALUE_SIGNED = 5
 };
 enum link_state { LINK_REFUSED = -1, LINK_DOWN, LINK_UP, LINK_ASLEEP };
-enum { FAR_END_IS_SWITCH = 2 };
+enum { REMOTE_IS_SWITCH = 2 };
 
 struct nvml_margin {
     unsigned version;

@@ -27,7 +27,7 @@ bool fact_is_compared(const struct key *key, json_object *record)
            !(startswith(key->name, "gpu_") || startswith(key->name, "supports_"));
 }
 
-bool fact_is_missed(const char *name)
+bool fact_absence_counts(const char *name)
 {
     return text_has_word("driver apis nodes reason_code cause peers exclusive", name);
 }

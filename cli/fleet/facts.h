@@ -16,7 +16,7 @@ extern const struct subject_list subject_lists[2];
 bool fact_is_compared(const struct key *key, json_object *record);
 
 /* Whether to lack it is a difference. For any other key it is to be unknown. */
-bool fact_is_missed(const char *name);
+bool fact_absence_counts(const char *name);
 
 /*
  * Takes out of a profile what only identifies the machine or places a device, and gives its facts:

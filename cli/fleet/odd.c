@@ -7,16 +7,16 @@
 #include "util/number.h"
 #include "util/text.h"
 
-struct vote {
+struct machine_value {
     json_object *value; /* NULL for absent */
     size_t machine;
     int64_t order; /* equal for equal values; for a size, the size */
 };
 
-struct poll {
+struct comparison {
     json_object *machines, *list;
     bool has_golden;
-    struct vote *votes;
+    struct machine_value *values;
     size_t count;
 };
 
@@ -30,27 +30,27 @@ static bool is_alike(const char *key, int64_t a, int64_t b)
 
 static int by_order(const void *first, const void *second)
 {
-    const struct vote *a = first, *b = second;
+    const struct machine_value *a = first, *b = second;
 
     return COMPARE(a->order, b->order) ?: COMPARE(a->machine, b->machine);
 }
 
 /* Of the largest group of like values; on a tie, of the one that comes in an earlier file. */
-static struct vote most_common(struct vote *votes, size_t count, const char *key)
+static struct machine_value most_common(struct machine_value *values, size_t count, const char *key)
 {
     size_t best = 0, best_size = 0;
 
-    qsort(votes, count, sizeof *votes, by_order);
+    qsort(values, count, sizeof *values, by_order);
     for (size_t start = 0, end = 0; start < count; start++) {
-        while (end < count && is_alike(key, votes[start].order, votes[end].order))
+        while (end < count && is_alike(key, values[start].order, values[end].order))
             end++;
         if (end - start > best_size ||
-            (end - start == best_size && votes[start].machine < votes[best].machine)) {
+            (end - start == best_size && values[start].machine < values[best].machine)) {
             best = start;
             best_size = end - start;
         }
     }
-    return votes[best + (endswith(key, "_bytes") ? best_size / 2 : 0)];
+    return values[best + (endswith(key, "_bytes") ? best_size / 2 : 0)];
 }
 
 /* A number that is the same for each use of `text`. */
@@ -79,81 +79,87 @@ static int set_value(json_object *record, const char *key, json_object *value)
 }
 
 /* `records` has each machine's facts of the subject, or NULL. `is_noun` asks who has it at all. */
-static int judge_key(struct poll *poll, const char *subject, const char *key, bool is_noun,
-                     json_object *const *records)
+static int judge_key(struct comparison *comparison, const char *subject, const char *key,
+                     bool is_noun, json_object *const *records)
 {
     cleanup(doc_freep) json_object *numbers = json_object_new_object();
     cleanup(doc_freep) json_object *odd = json_object_new_object();
-    bool is_missed = fact_is_missed(key);
+    bool absence_counts = fact_absence_counts(key);
     size_t count = 0;
     int r = numbers && odd ? 0 : -ENOMEM;
 
-    for (size_t i = 0; r == 0 && i < poll->count; i++) {
+    for (size_t i = 0; r == 0 && i < comparison->count; i++) {
         json_object *value = doc_get(records[i], key);
 
-        if (value || is_noun || (is_missed && records[i]))
-            poll->votes[count++] =
-                (struct vote){ value, i, is_noun ? !!value : order_of(numbers, value) };
+        if (value || is_noun || (absence_counts && records[i]))
+            comparison->values[count++] =
+                (struct machine_value){ value, i, is_noun ? !!value : order_of(numbers, value) };
     }
-    if (!count || (poll->has_golden && poll->votes[0].machine != 0))
+    if (!count || (comparison->has_golden && comparison->values[0].machine != 0))
         return r;
 
-    struct vote usual = poll->has_golden ? poll->votes[0] : most_common(poll->votes, count, key);
-    for (const struct vote *vote = poll->votes; vote < poll->votes + count; vote++)
-        if (!is_alike(key, vote->order, usual.order))
-            keep_error(&r, set_value(odd, doc_string(doc_at(poll->machines, vote->machine), "file"),
-                                     vote->value));
+    struct machine_value usual = comparison->has_golden
+                                     ? comparison->values[0]
+                                     : most_common(comparison->values, count, key);
+    for (const struct machine_value *item = comparison->values; item < comparison->values + count;
+         item++)
+        if (!is_alike(key, item->order, usual.order))
+            keep_error(
+                &r, set_value(odd, doc_string(doc_at(comparison->machines, item->machine), "file"),
+                              item->value));
     if (r < 0 || !json_object_object_length(odd))
         return r;
 
     json_object *entry = json_object_new_object();
-    return doc_append(poll->list, entry) ?: doc_set_string(entry, "subject", subject)
+    return doc_append(comparison->list, entry) ?: doc_set_string(entry, "subject", subject)
         ?: doc_set_string(entry, "key", key) ?: set_value(entry, "usual", usual.value)
         ?: doc_set(entry, "odd", steal(odd));
 }
 
-static int judge_subject(struct poll *poll, const char *subject, const char *noun,
+static int judge_subject(struct comparison *comparison, const char *subject, const char *noun,
                          json_object *const *records)
 {
     cleanup(doc_freep) json_object *seen = json_object_new_object();
     int r = doc_set_bool(seen, "id", true);
 
-    for (size_t i = 0; r == 0 && i < poll->count; i++) {
+    for (size_t i = 0; r == 0 && i < comparison->count; i++) {
         if (!records[i])
             continue;
         json_object_object_foreach (records[i], key, value)
             if (value && !doc_get(seen, key))
-                keep_error(&r, doc_set_bool(seen, key, true)
-                                   ?: judge_key(poll, subject, key, streq(key, noun), records));
+                keep_error(&r,
+                           doc_set_bool(seen, key, true)
+                               ?: judge_key(comparison, subject, key, streq(key, noun), records));
     }
     return r;
 }
 
 /* The list of a machine with the usual number of devices, and among those the usual addresses. */
-static json_object *find_typical(struct poll *poll, const char *key)
+static json_object *find_typical(struct comparison *comparison, const char *key)
 {
     cleanup(doc_freep) json_object *numbers = json_object_new_object();
     size_t count = 0;
 
-    if (poll->has_golden || !numbers)
-        return doc_get(doc_at(poll->machines, 0), key);
-    DOC_FOREACH (machine, poll->machines)
-        poll->votes[machine_index] = (struct vote){ doc_get(machine, key), machine_index,
-                                                    (int64_t)doc_length(doc_get(machine, key)) };
+    if (comparison->has_golden || !numbers)
+        return doc_get(doc_at(comparison->machines, 0), key);
+    DOC_FOREACH (machine, comparison->machines)
+        comparison->values[machine_index] =
+            (struct machine_value){ doc_get(machine, key), machine_index,
+                                    (int64_t)doc_length(doc_get(machine, key)) };
 
-    int64_t usual = most_common(poll->votes, poll->count, key).order;
-    for (size_t i = 0; i < poll->count; i++) {
-        struct vote vote = poll->votes[i];
+    int64_t usual = most_common(comparison->values, comparison->count, key).order;
+    for (size_t i = 0; i < comparison->count; i++) {
+        struct machine_value item = comparison->values[i];
         char ids[4 * TEXT_SIZE] = "";
 
-        if (vote.order != usual)
+        if (item.order != usual)
             continue;
-        DOC_FOREACH (device, vote.value)
+        DOC_FOREACH (device, item.value)
             text_append(ids, sizeof ids, " ", record_id(device));
-        vote.order = number_text(numbers, ids);
-        poll->votes[count++] = vote;
+        item.order = number_text(numbers, ids);
+        comparison->values[count++] = item;
     }
-    return most_common(poll->votes, count, key).value;
+    return most_common(comparison->values, count, key).value;
 }
 
 static bool is_same_model(json_object *a, json_object *b)
@@ -194,22 +200,23 @@ static int rename_devices(json_object *devices, json_object *typical)
     return r;
 }
 
-static int judge_list(struct poll *poll, const struct subject_list *list, json_object **records)
+static int judge_list(struct comparison *comparison, const struct subject_list *list,
+                      json_object **records)
 {
     cleanup(strv_clear) struct strv ids = { 0 };
-    json_object *typical = find_typical(poll, list->key);
+    json_object *typical = find_typical(comparison, list->key);
     int r = 0;
 
-    DOC_FOREACH (machine, poll->machines) {
+    DOC_FOREACH (machine, comparison->machines) {
         keep_error(&r, rename_devices(doc_get(machine, list->key), typical));
         DOC_FOREACH (device, doc_get(machine, list->key))
             keep_error(&r, strv_add(&ids, record_id(device)));
     }
     strv_sort_unique(&ids);
     STRV_FOREACH (id, &ids) {
-        DOC_FOREACH (machine, poll->machines)
+        DOC_FOREACH (machine, comparison->machines)
             records[machine_index] = doc_find(doc_get(machine, list->key), "id", id);
-        keep_error(&r, judge_subject(poll, id, list->noun, records));
+        keep_error(&r, judge_subject(comparison, id, list->noun, records));
     }
     return r;
 }
@@ -218,18 +225,18 @@ int odd_find(json_object *machines, bool has_golden, json_object **ret_list)
 {
     size_t count = doc_length(machines);
     cleanup(doc_freep) json_object *list = json_object_new_array();
-    cleanup(freep) struct vote *votes = calloc(count + 1, sizeof *votes);
+    cleanup(freep) struct machine_value *values = calloc(count + 1, sizeof *values);
     cleanup(freep) json_object **records = calloc(count + 1, sizeof(json_object *));
-    struct poll poll = { machines, list, has_golden, votes, count };
+    struct comparison comparison = { machines, list, has_golden, values, count };
 
-    if (!list || !votes || !records)
+    if (!list || !values || !records)
         return -ENOMEM;
     DOC_FOREACH (machine, machines)
         records[machine_index] = doc_get(machine, "machine");
 
-    int r = judge_subject(&poll, "machine", NULL, records);
+    int r = judge_subject(&comparison, "machine", NULL, records);
     FOREACH (devices, subject_lists)
-        r = r ?: count ? judge_list(&poll, devices, records) : 0;
+        r = r ?: count ? judge_list(&comparison, devices, records) : 0;
     if (r == 0)
         *ret_list = steal(list);
     return r;

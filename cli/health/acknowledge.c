@@ -27,7 +27,7 @@ static int say_what_stays(struct cli *cli, const char *id)
 }
 
 /* The person behind root, for the history. */
-static const char *user_name(void)
+static const char *invoking_user(void)
 {
     const char *name = getenv("SUDO_USER");
 
@@ -41,7 +41,7 @@ static int run(struct cli *cli)
     if (cli_refuse_sources(cli, "talks to hwprobed, which alone remembers findings"))
         return EXIT_MISUSE;
 
-    int cleared = admin_acknowledge(cli->context, id, user_name());
+    int cleared = admin_acknowledge(cli->context, id, invoking_user());
     int dropped = cleared == -EHOSTUNREACH && geteuid() == 0 ? last_findings_drop(id) : 0;
     if (dropped > 0)
         cli_say("hwprobed does not run; cleared %d of its last findings, until it starts again",

@@ -16,7 +16,7 @@ static bool is_same_size(int64_t old, int64_t new)
 static bool is_same(const struct key *key, json_object *old, json_object *new)
 {
     if (!old || !new)
-        return old == new || !fact_is_missed(key->name);
+        return old == new || !fact_absence_counts(key->name);
     if (key->type == KEY_SIZE)
         return is_same_size(json_object_get_int64(old), json_object_get_int64(new));
     if (key->type != KEY_RECORDS)

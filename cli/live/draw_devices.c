@@ -85,87 +85,88 @@ static char *name_users(char *buffer, const struct board *board, const struct of
     return buffer;
 }
 
-static void put_who(struct pen *pen, int width, const struct board *board,
+static void put_who(struct cursor *cursor, int width, const struct board *board,
                     const struct offer *offer)
 {
     json_object *device = offer->device;
     const char *state = PHRASE(words_state, offer->reading);
 
     if (doc_is(device, "health", "failed")) {
-        pen_put(pen, width, INK_BAD, "failed");
+        cursor_put(cursor, width, INK_BAD, "failed");
     } else if (occupancy_is_taken(&offer->occupancy)) {
         const char *users = PHRASE(name_users, board, offer);
         bool is_unused =
             !offer->occupancy.has_outsider && !doc_length(doc_get(offer->reading, "processes"));
 
-        pen_put(pen, width, INK_BOLD,
-                *users                        ? TEXT("%s%s", users, is_unused ? " (claim)" : "")
-                : offer->occupancy.is_claimed ? "claimed"
-                                              : "in use");
+        cursor_put(cursor, width, INK_BOLD,
+                   *users                        ? TEXT("%s%s", users, is_unused ? " (claim)" : "")
+                   : offer->occupancy.is_claimed ? "claimed"
+                                                 : "in use");
     } else if (!is_free(offer)) {
-        pen_put(pen, width, INK_BAD,
-                *state && accelerator_is_usable(device) ? state : phrase_verdict(device));
+        cursor_put(cursor, width, INK_BAD,
+                   *state && accelerator_is_usable(device) ? state : phrase_verdict(device));
     } else if (find_waiter(board, offer)) {
         const char *user = doc_string(find_waiter(board, offer), "user");
 
-        pen_put(pen, width, INK_WARNING, TEXT("kept for %s", *user ? user : "queue"));
+        cursor_put(cursor, width, INK_WARNING, TEXT("kept for %s", *user ? user : "queue"));
     } else if (doc_is(device, "health", "degraded")) {
-        pen_put(pen, width, INK_WARNING, "free, degraded");
+        cursor_put(cursor, width, INK_WARNING, "free, degraded");
     } else {
-        pen_put(pen, width, INK_GOOD, doc_bool(offer->reading, "asleep") ? "free, asleep" : "free");
+        cursor_put(cursor, width, INK_GOOD,
+                   doc_bool(offer->reading, "asleep") ? "free, asleep" : "free");
     }
 }
 
-static void put_gauge(struct pen *pen, int bar, int percent, enum ink ink, int width,
+static void put_gauge(struct cursor *cursor, int bar, int percent, enum ink ink, int width,
                       const char *value)
 {
     if (*value && percent != UNKNOWN_PERCENT)
-        graph_bar((struct area){ pen->row, pen->column, 1, bar - 1 }, percent, ink);
-    pen->column += bar;
-    pen_put(pen, -width, *value ? INK_PLAIN : INK_DIM, *value ? value : "-");
+        graph_bar((struct area){ cursor->row, cursor->column, 1, bar - 1 }, percent, ink);
+    cursor->column += bar;
+    cursor_put(cursor, -width, *value ? INK_PLAIN : INK_DIM, *value ? value : "-");
 }
 
-static void put_memory(struct pen *pen, int bar, json_object *reading, json_object *device)
+static void put_memory(struct cursor *cursor, int bar, json_object *reading, json_object *device)
 {
     int64_t size = memory_size(reading, device);
     int percent = size ? (int)(doc_int(reading, "mem_used_bytes") * 100 / size) : UNKNOWN_PERCENT;
 
-    put_gauge(pen, bar, percent,
+    put_gauge(cursor, bar, percent,
               percent >= FULL_PERCENT   ? INK_BAD
               : percent >= HIGH_PERCENT ? INK_WARNING
                                         : INK_GOOD,
               MEMORY_WIDTH, PHRASE(words_memory, reading, device));
 }
 
-static void put_values(struct pen *pen, const struct device_columns *layout, json_object *reading,
-                       json_object *device)
+static void put_values(struct cursor *cursor, const struct device_columns *layout,
+                       json_object *reading, json_object *device)
 {
     int64_t limit = doc_int(reading, "power_limit_mw") / 1000;
 
-    put_gauge(pen, layout->bar, (int)doc_int(reading, "busy_percent"), INK_GOOD, 4,
+    put_gauge(cursor, layout->bar, (int)doc_int(reading, "busy_percent"), INK_GOOD, 4,
               PHRASE(words_number, reading, "busy_percent", "%"));
-    put_memory(pen, layout->bar, reading, device);
-    pen_put(pen, -4, doc_lists(reading, "throttled", "thermal") ? INK_BAD : INK_PLAIN,
-            doc_get(reading, "temp_mc")
-                ? TEXT("%" PRId64 "C", (doc_int(reading, "temp_mc") + 500) / 1000)
-                : "-");
-    pen_put(pen, -10, doc_lists(reading, "throttled", "power") ? INK_WARNING : INK_PLAIN,
-            doc_get(reading, "power_mw")
-                ? TEXT("%" PRId64 "%sW", (doc_int(reading, "power_mw") + 500) / 1000,
-                       limit ? TEXT("/%" PRId64, limit) : "")
-                : "-");
+    put_memory(cursor, layout->bar, reading, device);
+    cursor_put(cursor, -4, doc_lists(reading, "throttled", "thermal") ? INK_BAD : INK_PLAIN,
+               doc_get(reading, "temp_mc")
+                   ? TEXT("%" PRId64 "C", (doc_int(reading, "temp_mc") + 500) / 1000)
+                   : "-");
+    cursor_put(cursor, -10, doc_lists(reading, "throttled", "power") ? INK_WARNING : INK_PLAIN,
+               doc_get(reading, "power_mw")
+                   ? TEXT("%" PRId64 "%sW", (doc_int(reading, "power_mw") + 500) / 1000,
+                          limit ? TEXT("/%" PRId64, limit) : "")
+                   : "-");
     if (!layout->has_details)
         return;
-    pen_put(pen, -8, INK_DIM, PHRASE(words_number, reading, "clock_mhz", "MHz"));
-    pen_put(pen, -8, INK_DIM, PHRASE(words_number, reading, "mem_clock_mhz", "MHz"));
-    pen_put(pen, -8, INK_DIM, PHRASE(words_fan, reading));
-    pen_put(pen, -8, INK_DIM,
-            doc_get(reading, "link_width")
-                ? TEXT("Gen%" PRId64 " x%" PRId64, doc_int(reading, "link_gen"),
-                       doc_int(reading, "link_width"))
-                : "");
-    pen_put(pen, pen->end, INK_DIM,
-            doc_get(device, "bus_id") ? doc_string(device, "bus_id") : record_id(device));
+    cursor_put(cursor, -8, INK_DIM, PHRASE(words_number, reading, "clock_mhz", "MHz"));
+    cursor_put(cursor, -8, INK_DIM, PHRASE(words_number, reading, "mem_clock_mhz", "MHz"));
+    cursor_put(cursor, -8, INK_DIM, PHRASE(words_fan, reading));
+    cursor_put(cursor, -8, INK_DIM,
+               doc_get(reading, "link_width")
+                   ? TEXT("Gen%" PRId64 " x%" PRId64, doc_int(reading, "link_gen"),
+                          doc_int(reading, "link_width"))
+                   : "");
+    cursor_put(cursor, cursor->end, INK_DIM,
+               doc_get(device, "bus_id") ? doc_string(device, "bus_id") : record_id(device));
 }
 
 /* Where room is short, the maker and the brand say least. */
@@ -190,47 +191,47 @@ static bool has_values(json_object *reading)
 }
 
 /* With an `instance`, the row is that one's. */
-static void draw_row(const struct board *board, const struct device_columns *layout, struct pen pen,
-                     json_object *reading, json_object *instance)
+static void draw_row(const struct board *board, const struct device_columns *layout,
+                     struct cursor cursor, json_object *reading, json_object *instance)
 {
     json_object *device = view_device(board->view, reading);
     const char *id = record_id(instance ?: device);
     const struct offer *offer = find_offer(board, id);
 
-    pen_put(&pen, -layout->label, INK_BOLD, doc_string(board->labels, id));
-    pen_put(&pen, layout->name, instance ? INK_DIM : INK_PLAIN,
-            !instance                         ? short_name(device, layout->name)
-            : doc_bool(device, "mig_enabled") ? " MIG instance"
-                                              : " partition");
+    cursor_put(&cursor, -layout->label, INK_BOLD, doc_string(board->labels, id));
+    cursor_put(&cursor, layout->name, instance ? INK_DIM : INK_PLAIN,
+               !instance                         ? short_name(device, layout->name)
+               : doc_bool(device, "mig_enabled") ? " MIG instance"
+                                                 : " partition");
     if (offer)
-        put_who(&pen, layout->who, board, offer);
+        put_who(&cursor, layout->who, board, offer);
     else
-        pen_put(&pen, layout->who, INK_DIM, "divided");
+        cursor_put(&cursor, layout->who, INK_DIM, "divided");
 
     if (instance && offer) {
-        pen.column += layout->bar + 5;
-        put_memory(&pen, layout->bar, offer->reading, instance);
+        cursor.column += layout->bar + 5;
+        put_memory(&cursor, layout->bar, offer->reading, instance);
     } else if (!accelerator_is_usable(device) && !has_values(reading)) {
-        pen_put(&pen, pen.end, INK_PLAIN, doc_string(device, "reason"));
+        cursor_put(&cursor, cursor.end, INK_PLAIN, doc_string(device, "reason"));
     } else if (doc_bool(reading, "resting") && !doc_get(reading, "busy_percent")) {
-        pen_put(&pen, layout->bar + 4, INK_DIM, "idle");
-        put_memory(&pen, layout->bar, reading, device);
-        pen_put(&pen, pen.end, INK_DIM, "not polled");
+        cursor_put(&cursor, layout->bar + 4, INK_DIM, "idle");
+        put_memory(&cursor, layout->bar, reading, device);
+        cursor_put(&cursor, cursor.end, INK_DIM, "not polled");
     } else {
-        put_values(&pen, layout, reading, device);
+        put_values(&cursor, layout, reading, device);
     }
 }
 
-static void draw_headings(const struct device_columns *layout, struct pen pen)
+static void draw_headings(const struct device_columns *layout, struct cursor cursor)
 {
-    pen_put(&pen, -layout->label, INK_DIM, "DEV");
-    pen_put(&pen, layout->name, INK_DIM, "NAME");
-    pen_put(&pen, layout->who, INK_DIM, "WHO");
-    pen_put(&pen, -layout->bar - 4, INK_DIM, "LOAD");
-    pen_put(&pen, -layout->bar - MEMORY_WIDTH, INK_DIM, "MEMORY");
-    pen_put(&pen, pen.end, INK_DIM,
-            layout->has_details ? "TEMP      POWER    CLOCK  MEM CLK      FAN     PCIE ADDRESS"
-                                : "TEMP      POWER");
+    cursor_put(&cursor, -layout->label, INK_DIM, "DEV");
+    cursor_put(&cursor, layout->name, INK_DIM, "NAME");
+    cursor_put(&cursor, layout->who, INK_DIM, "WHO");
+    cursor_put(&cursor, -layout->bar - 4, INK_DIM, "LOAD");
+    cursor_put(&cursor, -layout->bar - MEMORY_WIDTH, INK_DIM, "MEMORY");
+    cursor_put(&cursor, cursor.end, INK_DIM,
+               layout->has_details ? "TEMP      POWER    CLOCK  MEM CLK      FAN     PCIE ADDRESS"
+                                   : "TEMP      POWER");
 }
 
 int draw_devices(struct board *board, struct area area)
@@ -243,15 +244,16 @@ int draw_devices(struct board *board, struct area area)
     board->first_device = clamp(board->first_device, 0, MAX(total - room, 0));
     board->devices_left = MAX(total - room - board->first_device, 0);
 
-    draw_headings(&layout, (struct pen){ area.row, 0, area.columns });
+    draw_headings(&layout, (struct cursor){ area.row, 0, area.columns });
     DOC_FOREACH (reading, board->view->readings) {
         json_object *instances = accelerator_instances(view_device(board->view, reading));
 
         for (size_t i = 0; i <= doc_length(instances); i++, row++)
             if (row >= board->first_device && row < board->first_device + room)
-                draw_row(board, &layout,
-                         (struct pen){ area.row + 1 + row - board->first_device, 0, area.columns },
-                         reading, i ? doc_at(instances, i - 1) : NULL);
+                draw_row(
+                    board, &layout,
+                    (struct cursor){ area.row + 1 + row - board->first_device, 0, area.columns },
+                    reading, i ? doc_at(instances, i - 1) : NULL);
     }
     return 1 + MIN(total, room);
 }

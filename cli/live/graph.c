@@ -51,12 +51,12 @@ void graph_chart(struct area area, const int16_t series[HISTORY_LENGTH], enum in
     }
 }
 
-void pen_put(struct pen *pen, int width, enum ink ink, const char *text)
+void cursor_put(struct cursor *cursor, int width, enum ink ink, const char *text)
 {
-    int room = MIN(abs(width), pen->end - pen->column);
+    int room = MIN(abs(width), cursor->end - cursor->column);
 
     if (room > 0)
-        terminal_put(pen->row, pen->column, room, ink,
+        terminal_put(cursor->row, cursor->column, room, ink,
                      width < 0 ? TEXT("%*s", -width, text) : text);
-    pen->column += abs(width) + 1;
+    cursor->column += abs(width) + 1;
 }

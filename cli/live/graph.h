@@ -15,10 +15,10 @@ void graph_bar(struct area area, int percent, enum ink ink);
 void graph_chart(struct area area, const int16_t series[HISTORY_LENGTH], enum ink ink);
 
 /* A row of a table, filled from the left. */
-struct pen {
+struct cursor {
     int row, column, end;
 };
 
 /* Takes `width` columns and a gap. With a negative one the text, which is ASCII, is set to the
  * right. */
-void pen_put(struct pen *pen, int width, enum ink ink, const char *text);
+void cursor_put(struct cursor *cursor, int width, enum ink ink, const char *text);

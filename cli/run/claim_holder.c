@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include "cli/run/doorbell.h"
+#include "cli/run/wakeup.h"
 #include "host/process.h"
 #include "util/file.h"
 #include "util/number.h"
@@ -59,7 +59,7 @@ static _Noreturn void keep(struct lock_table *claim, int process, const struct s
 {
     TEMP_FAILURE_RETRY(poll(&(struct pollfd){ process, POLLIN }, 1, -1));
     lock_table_leave(claim);
-    doorbell_ring(claim, names);
+    wakeup_send(claim, names);
     _exit(0);
 }
 

@@ -91,7 +91,7 @@ static int look(struct cli *cli, struct job *job)
 }
 
 /* Its reading, but that what claims have set aside is not free; or as if others had finished. */
-static json_object *imagine_reading(const struct offer *offer, bool is_vacated)
+static json_object *reading_for_selector(const struct offer *offer, bool is_vacated)
 {
     static const char *const loads[] = { "busy_percent", "mem_used_bytes", "process_count" };
     json_object *reading = offer->reading ? doc_copy(offer->reading) : json_object_new_object();
@@ -113,7 +113,7 @@ static json_object *imagine_reading(const struct offer *offer, bool is_vacated)
 static bool matches(const struct job *job, const struct offer *offer, bool is_vacated)
 {
     cleanup(doc_freep) json_object *reading =
-        job->selector.needs & NEEDS_READINGS ? imagine_reading(offer, is_vacated) : NULL;
+        job->selector.needs & NEEDS_READINGS ? reading_for_selector(offer, is_vacated) : NULL;
 
     return selector_matches(&job->selector, offer->device, reading);
 }

@@ -1,6 +1,6 @@
 #include "cli/run/queue.h"
 
-#include "cli/run/doorbell.h"
+#include "cli/run/wakeup.h"
 
 static bool is_earlier(const struct job *job, int64_t ticket)
 {
@@ -79,5 +79,5 @@ void queue_leave(struct job *job)
     lock_table_leave(&job->table);
     OFFER_FOREACH (offer, &job->offers)
         strv_add(&names, claim_name(offer->device));
-    doorbell_ring(&job->table, &names);
+    wakeup_send(&job->table, &names);
 }

@@ -3,13 +3,12 @@
 #include <poll.h>
 
 #include "cli/profile_watch.h"
-#include "cli/run/doorbell.h"
 #include "cli/run/queue.h"
+#include "cli/run/wakeup.h"
 #include "host/process.h"
 #include "model/classify.h"
 
-/* How often one who is first for a device looks whether its claims have ended, in case no bell
- * rings. */
+/* How often the first waiter for a device checks its claims, in case no wakeup comes. */
 #define CLAIM_POLL_USEC (80 * USEC_PER_MSEC)
 
 /* How often a waiter shows that it runs, and looks whether those ahead still do. */
@@ -24,7 +23,7 @@ enum { SELDOM = 10, MOST_BACKOFF = 100 };
 struct waiting {
     struct job *job;
     struct profile_watch changes;
-    int doorbell;
+    int wakeup_fd;
     struct strv marked;       /* the names of the devices that it wants */
     size_t first_for;         /* how many of those nobody earlier could use */
     struct claims in_the_way; /* on those */
@@ -37,7 +36,7 @@ struct waiting {
 static void waiting_clear(struct waiting *waiting)
 {
     profile_watch_clear(&waiting->changes);
-    closep(&waiting->doorbell);
+    closep(&waiting->wakeup_fd);
     strv_clear(&waiting->marked);
     claims_clear(&waiting->in_the_way);
 }
@@ -136,7 +135,7 @@ static int sleep_until(struct waiting *waiting, uint64_t due)
     struct pollfd fds[] = {
         { changes->watch ? hwprobe_watch_fd(changes->watch) : -1, POLLIN },
         { changes->nodes.fd, POLLIN },
-        { waiting->doorbell, POLLIN },
+        { waiting->wakeup_fd, POLLIN },
     };
 
     if (waiting->in_the_way.count)
@@ -151,7 +150,8 @@ static int await_change(struct waiting *waiting, uint64_t deadline)
     struct job *job = waiting->job;
     uint64_t tick = 0, now;
 
-    /* Whoever was ahead may have left since the look, and rung before this one's marks were set. */
+    /* Whoever was ahead may have left since the look, and sent its wakeup before this one's marks
+     * were set. */
     find_place(waiting);
     if (job_count(job, STANDING_PROMISED) >= job->count && waiting->first_for >= job->count &&
         !waiting->is_retrying)
@@ -159,12 +159,12 @@ static int await_change(struct waiting *waiting, uint64_t deadline)
     waiting->is_retrying = false;
 
     for (uint64_t look = next_look(waiting); (now = now_usec(CLOCK_MONOTONIC)) < deadline;) {
-        bool was_rung = doorbell_take(waiting->doorbell);
+        bool was_woken = wakeup_receive(waiting->wakeup_fd);
 
-        if (was_rung || now >= tick) {
+        if (was_woken || now >= tick) {
             lock_table_beat(&job->table, &job->waiter);
-            if ((was_rung || (tick && !leader_still_waits(waiting))) &&
-                (find_place(waiting) || was_rung) && waiting->first_for)
+            if ((was_woken || (tick && !leader_still_waits(waiting))) &&
+                (find_place(waiting) || was_woken) && waiting->first_for)
                 return 1;
             tick = now + (waiting->depth < NEAR_THE_FRONT ? NEAR_TICK_USEC : FAR_TICK_USEC);
         }
@@ -206,7 +206,7 @@ int job_wait_and_claim(struct cli *cli, struct job *job, uint64_t deadline)
     int r = lock_table_enter(&job->table, &job->waiter);
     if (r < 0)
         return error_set(&cli->error, r, "cannot join the queue: %s", strerror(-r));
-    waiting.doorbell = doorbell_open(&job->table, job->waiter.ticket);
+    waiting.wakeup_fd = wakeup_open(&job->table, job->waiter.ticket);
     if ((r = job_claim(cli, job)) != 0)
         return r;
     if (waits_for_itself(job))

@@ -1,4 +1,4 @@
-#include "cli/run/doorbell.h"
+#include "cli/run/wakeup.h"
 
 #include <sys/socket.h>
 #include <sys/stat.h>
@@ -25,7 +25,7 @@ static socklen_t make_address(const struct lock_table *table, int64_t ticket,
     return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + strlen(address->sun_path + 1));
 }
 
-int doorbell_open(const struct lock_table *table, int64_t ticket)
+int wakeup_open(const struct lock_table *table, int64_t ticket)
 {
     cleanup(closep) int fd = open_socket();
     struct sockaddr_un address;
@@ -34,13 +34,13 @@ int doorbell_open(const struct lock_table *table, int64_t ticket)
     return fd >= 0 && bind(fd, (struct sockaddr *)&address, length) == 0 ? steal_fd(&fd) : -1;
 }
 
-bool doorbell_take(int fd)
+bool wakeup_receive(int fd)
 {
-    bool was_rung = false;
+    bool was_woken = false;
 
     while (recv(fd, &(char){ 0 }, 1, 0) >= 0)
-        was_rung = true;
-    return was_rung;
+        was_woken = true;
+    return was_woken;
 }
 
 static int64_t first_running(struct lock_table *table, const char *name)
@@ -51,7 +51,7 @@ static int64_t first_running(struct lock_table *table, const char *name)
     return 0;
 }
 
-void doorbell_ring(struct lock_table *table, const struct strv *names)
+void wakeup_send(struct lock_table *table, const struct strv *names)
 {
     cleanup(closep) int fd = -1;
     struct sockaddr_un address;
