@@ -100,8 +100,8 @@ _/run/hwprobe/answers.json_
 	What vendors' libraries said, and the state of each sensor that is warm or worse,
 	so that a restart wakes no card and changes no tag. Its format is private.
 
-_/run/hwprobe/inhibit_
-	Locked during *hwprobectl inhibit*.
+_/run/hwprobe/inhibit_, _inhibit.lock_
+	Locked by *hwprobectl inhibit*.
 
 _/var/lib/hwprobe/history.jsonl_
 	The faults that have ended, one on each line.

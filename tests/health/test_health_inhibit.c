@@ -1,4 +1,9 @@
 /* Staying out of a repair's way. The stand-in for NVML locks nvml/starts while it is loaded. */
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+
+#include "monitor/inhibit.h"
 #include "tests/health/with_nvml.h"
 
 #define IS_CLOSED "flock -n nvml/starts true"
@@ -96,6 +101,60 @@ TEST(clients_heed_it_without_a_daemon_and_a_reader_cannot_hold_it)
     ck_assert_int_gt(starts, 0);
     must(BESIDE_DAEMON " inhibit -- hwprobectl --local --config /dev/null readings");
     ck_assert_int_eq(nvml_starts(), starts);
+}
+
+/* As after `pip install`: no daemon has ever made the runtime folder. */
+#define WITH_EMPTY_RUN "unshare -m sh -ec 'mount -t tmpfs run /run; umask 077; . ./script'"
+
+TEST(it_pauses_other_users_clients_where_no_daemon_has_run)
+{
+    skip_unless_root();
+    skip_unless_namespaces();
+    begin();
+    must("chmod -R a+rwX .");
+    put("script", "hwprobectl inhibit -- " AS_NOBODY "hwprobectl --config /dev/null readings\n");
+    must(HERE WITH_EMPTY_RUN);
+    ck_assert_int_eq(nvml_starts(), 0);
+
+    put("script", AS_NOBODY "hwprobectl --config /dev/null readings\n");
+    must(HERE WITH_EMPTY_RUN);
+    ck_assert_int_gt(nvml_starts(), 0);
+}
+
+/* A process that takes the pause as soon as `go` is closed, and says whether it still has it. */
+static void take_and_check(int go, int taken, int check)
+{
+    struct stat status;
+    char byte;
+
+    int fd = read(go, &byte, 1) == 0 ? inhibit_take("run") : -EIO;
+    close(taken);
+    _exit(read(check, &byte, 1) != 0 || fd < 0 || fstat(fd, &status) < 0 || !status.st_nlink);
+}
+
+TEST(repairs_that_start_together_each_hold_the_pause)
+{
+    enum { ROUNDS = 200, REPAIRS = 8 };
+
+    put_folder("run");
+    for (int round = 0; round < ROUNDS; round++) {
+        int go[2], taken[2], check[2], status;
+        char byte;
+
+        ck_assert(!pipe2(go, O_CLOEXEC) && !pipe2(taken, O_CLOEXEC) && !pipe2(check, O_CLOEXEC));
+        for (int i = 0; i < REPAIRS; i++)
+            if (fork() == 0 && close(go[1]) == 0 && close(check[1]) == 0)
+                take_and_check(go[0], taken[1], check[0]);
+        close(taken[1]);
+        close(go[1]);
+        ck_assert_int_eq(read(taken[0], &byte, 1), 0);
+        close(check[1]);
+        for (int i = 0; i < REPAIRS; i++)
+            ck_assert_msg(wait(&status) > 0 && status == 0, "round %d lost a pause", round);
+        close(go[0]);
+        close(taken[0]);
+        close(check[0]);
+    }
 }
 
 TEST(a_lone_question_leaves_the_library_closed)
