@@ -76,16 +76,16 @@ static int scan_here(hwprobe *context, const char *needs, json_object **ret_prof
                                  (needs_heat(needs, &context->config->tags) ? NEED_THERMAL : 0));
 
     int r = monitor_wait(monitor, context->deadline, &context->error);
-    if (r < 0)
-        return r;
-
-    if (monitor_is_live(monitor) && is_first) {
+    if (r == 0 && monitor_is_live(monitor) && is_first) {
         cleanup(doc_freep) json_object *answers = view_cache(monitor);
 
         cache_save(answers);
     }
 
-    return view_profile_alone(monitor, ret_profile);
+    /* The workers exit meanwhile. */
+    r = r ?: view_profile_alone(monitor, ret_profile);
+    monitor_reap(monitor);
+    return r;
 }
 
 /* It takes no monitor, since it has to work where there is no /sys. */

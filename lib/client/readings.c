@@ -23,6 +23,7 @@ static int read_here(hwprobe *context, json_object *profile, unsigned needs, jso
     monitor->readings = daemons;
     monitor_request(monitor, needs);
     r = monitor_wait(monitor, context->deadline, &context->error);
+    monitor_reap(monitor);
     monitor->readings = NULL;
     return r ?: (*ret_readings = view_readings(monitor, profile)) ? 0 : -ENOMEM;
 }

@@ -325,7 +325,6 @@ int monitor_wait(struct monitor *monitor, uint64_t deadline, struct error *error
         poll(&(struct pollfd){ monitor_fd(monitor), POLLIN }, 1,
              (int)(MIN(usec, deadline - now) / USEC_PER_MSEC + 1));
     }
-    workers_reap(&monitor->workers, REAP_USEC);
 
     const struct stepped *failed = with_scan && monitor->scan.result < 0         ? &monitor->scan
                                    : with_sensors && monitor->sensors.result < 0 ? &monitor->sensors
@@ -333,6 +332,11 @@ int monitor_wait(struct monitor *monitor, uint64_t deadline, struct error *error
     return failed
                ? error_set(error, failed->result, "%s", error_text(&failed->error, failed->result))
                : 0;
+}
+
+void monitor_reap(struct monitor *monitor)
+{
+    workers_reap(&monitor->workers, REAP_USEC);
 }
 
 void monitor_keep_workers(struct monitor *monitor, bool keep)

@@ -1,6 +1,7 @@
 /*
  * The one reader of the hardware, for the daemon, the library, `record` and `snapshot`. It owns the
- * devices, the deadlines and the rates. Only monitor_wait() waits. views.h has the results.
+ * devices, the deadlines and the rates. Only monitor_wait() and monitor_reap() wait. views.h has
+ * the results.
  */
 #pragma once
 
@@ -45,6 +46,9 @@ unsigned monitor_busy(const struct monitor *monitor);
  * sensors. -ETIMEDOUT at `deadline`, which is on CLOCK_MONOTONIC.
  */
 int monitor_wait(struct monitor *monitor, uint64_t deadline, struct error *error);
+
+/* Waits a moment for the workers that are exiting, so that a library's caller has no zombies. */
+void monitor_reap(struct monitor *monitor);
 
 /* Whether idle workers stay, for 4 s at most, because a read is likely to follow. */
 void monitor_keep_workers(struct monitor *monitor, bool keep);

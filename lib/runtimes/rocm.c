@@ -41,21 +41,29 @@ static void set_version(struct rocm *rocm, const char *text, int most_parts)
         TEXT_FORMAT(rocm->version, "%.*s", length, text);
 }
 
-static struct rocm read_libraries(struct root *root, const char *folder)
+static struct rocm read_rocblas(struct root *root, const char *folder)
 {
-    cleanup(strv_clear) struct strv hips = root_list(root, folder, HIP_LIBRARY);
     cleanup(strv_clear) struct strv releases = root_list(root, TEXT("%s/rocblas", folder), "");
     struct rocm rocm = { 0 };
 
-    /* HIP's major and minor are ROCm's; the third number is a build. */
-    STRV_FOREACH (name, &hips)
-        set_version(&rocm, name + strlen(HIP_LIBRARY), 2);
     /* Debian puts a folder for rocBLAS's own version in between. */
     STRV_FOREACH (name, &releases)
         read_targets(
             root, TEXT("%s/rocblas/%s%s", folder, name, streq(name, "library") ? "" : "/library"),
             &rocm);
-    rocm.installed = hips.count || rocm.targets[0];
+    rocm.installed = rocm.targets[0];
+    return rocm;
+}
+
+static struct rocm read_libraries(struct root *root, const char *folder)
+{
+    cleanup(strv_clear) struct strv hips = root_list(root, folder, HIP_LIBRARY);
+    struct rocm rocm = read_rocblas(root, folder);
+
+    /* HIP's major and minor are ROCm's; the third number is a build. */
+    STRV_FOREACH (name, &hips)
+        set_version(&rocm, name + strlen(HIP_LIBRARY), 2);
+    rocm.installed |= hips.count > 0;
     return rocm;
 }
 
@@ -83,7 +91,8 @@ static struct rocm find_newest(struct root *root, const char *folder, const char
     return rocm;
 }
 
-struct rocm rocm_find(struct root *root)
+static struct rocm find(struct root *root,
+                        struct rocm (*read_system)(struct root *root, const char *folder))
 {
     static const char *const folders[] = { "/usr/lib/x86_64-linux-gnu",
                                            "/usr/lib/aarch64-linux-gnu", "/usr/lib64", "/usr/lib" };
@@ -95,8 +104,18 @@ struct rocm rocm_find(struct root *root)
         rocm = find_newest(root, "/opt", "rocm-");
     FOREACH (folder, folders)
         if (!rocm.installed)
-            rocm = read_libraries(root, *folder);
+            rocm = read_system(root, *folder);
     return rocm;
+}
+
+struct rocm rocm_find(struct root *root)
+{
+    return find(root, read_libraries);
+}
+
+char *rocm_find_targets(struct root *root)
+{
+    return strdup(find(root, read_rocblas).targets);
 }
 
 static const struct rocm_kin *find_kin(const char *targets, const char *target)

@@ -12,6 +12,9 @@ struct rocm {
 /* Looks in /opt, and where distributions put it. Python wheels carry a ROCm of their own. */
 struct rocm rocm_find(struct root *root);
 
+/* Only its `targets`, for the caller to free. That spares a scan the listing of /usr/lib. */
+char *rocm_find_targets(struct root *root);
+
 /* The one whose lib folder is in `prefix`, as $ROCM_PATH names it. */
 struct rocm rocm_find_in(struct root *root, const char *prefix);
 

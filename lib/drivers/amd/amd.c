@@ -61,7 +61,7 @@ static void choose_memory(struct scan *scan, struct device *device, const struct
 /* Only a hint, since a Python wheel or a container brings a ROCm of its own. */
 static void check_target(struct scan *scan, struct device *device)
 {
-    scan->runtime_targets = scan->runtime_targets ?: strdup(rocm_find(scan->root).targets);
+    scan->runtime_targets = scan->runtime_targets ?: rocm_find_targets(scan->root);
 
     const char *targets = scan->runtime_targets ?: "";
     enum rocm_fit fit = rocm_fit(targets, device->target);
