@@ -10,6 +10,7 @@
 #include "daemon/settings.h"
 #include "daemon/watch/watch.h"
 #include "monitor/answers.h"
+#include "monitor/cache.h"
 
 #define STATE_FOLDER "/var/lib/hwprobe"
 
@@ -213,7 +214,7 @@ static void daemon_clear(struct daemon *daemon)
 int main(int argc, char **argv)
 {
     cleanup(daemon_clear) struct daemon daemon = {
-        .machine.options.runtime_folder = "/run/hwprobe",
+        .machine.options.runtime_folder = DAEMON_FOLDER,
         .bus = { on_connection, &daemon.watchers },
         .watchers = { .dev.fd = -1, .clock_fd = -1 },
     };

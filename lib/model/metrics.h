@@ -135,8 +135,11 @@ enum metric_form {
     FORM_LIST,
 };
 
-/* Of METRIC_COMPUTE_MODE: it takes one process at a time. */
-enum { COMPUTE_EXCLUSIVE = 3 };
+/* Of METRIC_COMPUTE_MODE: it takes no process, or one at a time. */
+enum { COMPUTE_PROHIBITED = 2, COMPUTE_EXCLUSIVE = 3 };
+
+/* Of METRIC_START_STATUS: the library is not of the loaded driver's version. */
+enum { START_VERSION_MISMATCH = 18 };
 
 enum throttle {
     THROTTLE_POWER,

@@ -154,7 +154,7 @@ static json_object *list_cards(json_object *records)
 void answers_replay(const struct monitor *monitor, const struct device *device,
                     struct sample *sample)
 {
-    enum { NOT_RUN = 999, LIBRARY_MISMATCH = 18 };
+    enum { NOT_RUN = 999 };
     json_object *records = doc_get(monitor->saved, device->backend->name);
     json_object *record = streq(device->source, device->backend->name)
                               ? doc_at(records, (size_t)device->ordinal)
@@ -169,8 +169,8 @@ void answers_replay(const struct monitor *monitor, const struct device *device,
         sample_set(sample, METRIC_START_STATUS, NOT_RUN);
 
     /* Release 0.1 gave the library's status as each GPU's, and had only one word for throttling. */
-    if (sample_get(sample, METRIC_STATUS) == LIBRARY_MISMATCH)
-        sample_set(sample, METRIC_START_STATUS, LIBRARY_MISMATCH);
+    if (sample_get(sample, METRIC_STATUS) == START_VERSION_MISMATCH)
+        sample_set(sample, METRIC_START_STATUS, START_VERSION_MISMATCH);
     if (doc_int(record, "throttling"))
         sample_set(sample, METRIC_THROTTLED,
                    sample_get(sample, METRIC_THROTTLED) | 1 << THROTTLE_THERMAL);

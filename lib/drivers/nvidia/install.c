@@ -3,12 +3,7 @@
 #include "host/firmware.h"
 #include "util/number.h"
 
-enum {
-    FIRST_TURING = 0x1e00,
-    FIRST_BLACKWELL = 0x2900,
-    VERSION_SIZE = 48,
-    NVML_VERSION_MISMATCH = 18
-};
+enum { FIRST_TURING = 0x1e00, FIRST_BLACKWELL = 0x2900, VERSION_SIZE = 48 };
 
 /* The last branch for each run of ids, from the list of legacy GPUs in NVIDIA's installer. */
 static const struct {
@@ -165,7 +160,7 @@ void nvidia_check_versions(struct scan *scan, struct device *device)
     const char *folder = find_library(scan->root, "libcuda", library);
     bool differs = *library && *loaded && !streq(library, loaded) &&
                    !is_forward_compatible(scan->root, folder, library, loaded);
-    if (differs || sample_get(device_facts(device), METRIC_START_STATUS) == NVML_VERSION_MISMATCH)
+    if (differs || sample_get(device_facts(device), METRIC_START_STATUS) == START_VERSION_MISMATCH)
         device_set_reason(
             device, REASON_VERSION_MISMATCH,
             "The loaded driver is %s but the installed libraries are %s, so new processes "

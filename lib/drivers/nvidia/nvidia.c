@@ -107,8 +107,6 @@ static void find_in_list(struct scan *scan)
     }
 }
 
-enum { COMPUTE_PROHIBITED = 2 };
-
 static void take_identity(struct scan *scan, struct device *device, const struct sample *facts)
 {
     cleanup(doc_freep) json_object *peers = json_object_new_object();
