@@ -1,4 +1,5 @@
 """What the tests in the guest share. Each finds the package installed, and leaves it so."""
+import functools
 import json
 import pathlib
 import re
@@ -33,6 +34,21 @@ def commands(heading):
     return re.search(r"^```sh\n(.*?)^```", section, re.M | re.S)[1].splitlines()
 
 
+def from_release(version):
+    """The test begins with that release installed. It is built only if such a test is run."""
+    def decorate(test):
+        @functools.wraps(test)
+        def begin_there(self):
+            if version not in self.releases:
+                self.skipTest(f"this checkout's history lacks release {version}")
+            self.addCleanup(self.sh, INSTALL)
+            self.sh(f"dpkg -P hwprobe; dpkg -i /opt/release-{version}.deb")
+            test(self)
+        begin_there.release = version
+        return begin_there
+    return decorate
+
+
 class Case(unittest.TestCase):
     guest = None
     packages = None
@@ -59,12 +75,6 @@ class Case(unittest.TestCase):
     def configure(self, text):
         self.guest.write("/etc/hwprobe/hwprobe.conf.d/test.conf", text)
         self.sh("systemctl restart hwprobed")
-
-    def go_back_to(self, version):
-        if version not in self.releases:
-            self.skipTest(f"this checkout's history lacks release {version}")
-        self.addCleanup(self.sh, INSTALL)
-        self.sh(f"dpkg -P hwprobe; dpkg -i /opt/release-{version}.deb")
 
     def add_example(self, name):
         (path, text), = (item for item in examples().items() if item[0].endswith(f"/{name}"))

@@ -1,5 +1,5 @@
 """A gate starts its units when its tag comes, and at no other time."""
-from case import INSTALL, Case, OnBroker
+from case import INSTALL, Case, OnBroker, from_release
 
 TAGS = [f"tag{number}" for number in range(12)]
 GATED = """[Unit]
@@ -134,8 +134,8 @@ class GatesService(GatedUnits):
 
 
 class Upgrade(GatedUnits):
+    @from_release("0.1.0")
     def test_from_the_first_release_nothing_is_bounced(self):
-        self.go_back_to("0.1.0")
         tags = ["gpu", *TAGS[:6]]
         self.enable(tags)
         self.sh(f"systemctl enable --now {each('hwprobe-gate@{}.path', tags[1:])}")

@@ -2,7 +2,7 @@
 import json
 import subprocess
 
-from case import INSTALL, IRIS_XE, Case
+from case import INSTALL, IRIS_XE, Case, from_release
 
 LIBRARIES = "libhwprobe0 libhwprobe-dev libnccl-tuner-hwprobe"
 
@@ -56,9 +56,9 @@ class Packages(Case):
         return [[finding[key] for key in ("code", "subject", "count", "since_usec")]
                 for finding in report["findings"]]
 
+    @from_release("0.2.0")
     def test_an_upgrade_from_0_2_keeps_settings_gates_exports_findings_and_claims(self):
         metrics = "/var/lib/prometheus/node-exporter/hwprobe.prom"
-        self.go_back_to("0.2.0")
         self.add_example("inference.service")
         self.addCleanup(self.sh, """systemctl disable --now hwprobe-export@prometheus
                                     rm -f /etc/hwprobe/hwprobe.conf""")
