@@ -37,6 +37,12 @@ static const char *const fixed_rules[][2] = {
     { "(" SECRET_NAMES("[ \t]-[a-z0-9_.-]*", "[ \t]+") ")([^ \t-][^ ]*)()", "<hidden>" },
     { "(" SECRET_NAMES("", "=") "|" SECRET_NAMES("", "[\"']:[ \t]*") ")([^ ]+)()", "<hidden>" },
     { "(authorization:[ \t]*|api-key:[ \t]*|bearer\t)([^ ]+)()", "<hidden>" },
+    /* Programs whose secret has no name. Where its place varies, all their arguments go. */
+    { "(sshpass[ \t]+-p[ \t]*|[ \t]-u[ \t]*[^ \t:]+:|[ \t]--user[ \t=]+[^ \t:]+:)([^ ]+)()",
+      "<hidden>" },
+    { "(wandb[ \t]+login[ \t]+|docker[ \t]+login[ \t]+|podman[ \t]+login[ \t]+)(.+)()",
+      "<hidden>" },
+    { "(mysql[a-z]*[ \t]+)(-p.+|.*[ \t]-p.+)()", "<hidden>" },
     { WORD_START "(hf_[a-z0-9]{30,}|sk-[a-z0-9_-]{20,}|gh[ops]_[a-z0-9]{30,})()", "<hidden>" },
     /* Passwords hold slashes and at-signs more often than the standard allows. */
     { "(://)([^ ]*)(@)", "<hidden>" },

@@ -202,6 +202,28 @@ TEST(secrets_stay_out_of_the_trace)
                     "--key <hidden> --max-tokens 100 --bypass=on --tokenizer gpt2");
 }
 
+TEST(so_do_those_that_common_programs_take_without_a_name)
+{
+    static const char *const secret[] = {
+        "curl -u me:sesame host",           "curl --user=me:sesame host",
+        "sshpass -p sesame scp a b",        "sshpass -psesame ssh host",
+        "mysql -u me -psesame -P3306 db",   "wandb login --relogin sesame",
+        "docker login -u me -p sesame hub", "sh -c 'wandb login sesame && train'",
+    };
+    static const char *const harmless[] = { "python -u train.py -p 8 --user me", "mkdir -p out",
+                                            "mysql -u me db", "wandb agent sweep" };
+
+    put_job("");
+    FOREACH (words, secret) {
+        must(RECORD "-- job %s", *words);
+        assert_lacks(must("cat t.json"), "sesame");
+    }
+    FOREACH (words, harmless) {
+        must(RECORD "-- job %s", *words);
+        assert_contains(must("cat t.json"), *words);
+    }
+}
+
 TEST(a_radeon_that_rocm_has_only_opened_does_not_count)
 {
     machine_base();
