@@ -141,11 +141,14 @@ static int dispatch(struct pipeline *pipeline)
     if (events & MONITOR_CHANGED && !pipeline->changed_usec)
         pipeline->changed_usec = monitor->clock.now_usec;
 
-    /* Whoever gets the readings finds the same in the properties. */
+    bool rescan_has_ended = !pipeline->is_unsettled && !(busy & (NEED_SCAN | NEED_SAMPLE)) &&
+                            scanner_can_serve(&pipeline->scanner);
+
+    /* Whoever gets an answer finds the same in the properties. */
     if (publish_due(pipeline) <= monitor->clock.now_usec ||
-        (read_has_ended && pipeline->changed_usec && !pipeline->is_unsettled))
+        ((read_has_ended || rescan_has_ended) && pipeline->changed_usec && !pipeline->is_unsettled))
         publish_change(pipeline);
-    if (!pipeline->is_unsettled && !(busy & (NEED_SCAN | NEED_SAMPLE)))
+    if (rescan_has_ended)
         serve(pipeline, &monitor->sensors);
     set_timer(pipeline);
     if (read_has_ended)

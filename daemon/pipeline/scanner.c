@@ -71,9 +71,14 @@ bool scanner_take_scan(struct scanner *scanner, bool has_failed)
     return !was_overtaken;
 }
 
+bool scanner_can_serve(const struct scanner *scanner)
+{
+    return !scanner->running && scanner->serving != scanner->served;
+}
+
 uint64_t scanner_serve(struct scanner *scanner)
 {
-    if (scanner->running || scanner->serving == scanner->served)
+    if (!scanner_can_serve(scanner))
         return 0;
     scanner->served = scanner->serving;
     schedule(scanner);

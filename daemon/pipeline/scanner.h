@@ -36,5 +36,8 @@ uint64_t scanner_take_ticket(struct scanner *scanner);
 /* After each scan. False if events came meanwhile, so that it may have caught a device half way. */
 bool scanner_take_scan(struct scanner *scanner, bool has_failed);
 
+/* Whether somebody waits for a scan that has ended. */
+bool scanner_can_serve(const struct scanner *scanner);
+
 /* Once the samples after a scan are in too. Returns the newest ticket that this serves, or 0. */
 uint64_t scanner_serve(struct scanner *scanner);

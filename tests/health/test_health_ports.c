@@ -277,3 +277,17 @@ TEST(a_port_that_hangs_holds_up_nothing_else_and_fails_its_card_if_that_lasts)
     unsetenv("HWPROBE_TEST_CLOCK");
     assert_jq(must(LIVE "hwprobectl --local profile"), "[.nics[].ports | length]", "[0,1]");
 }
+
+/* With nothing else to read, the request that hangs is the only one in the shared worker. */
+TEST(when_rescan_returns_the_port_that_hung_in_it_has_been_published)
+{
+    machine_base();
+    port = machine_rdma_card(NIC, "mlx5_0");
+    daemon_start(LIVE "hwprobed --state-dir state");
+    assert_rescanned("ok");
+
+    must("mkfifo fifo && mv fifo %s/state", port);
+    call("Rescan");
+    assert_contains(must("cat run/profile.json"), "no_answer");
+    assert_served("unknown");
+}
