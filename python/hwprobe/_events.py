@@ -13,8 +13,9 @@ from ._errors import error_for
 from ._library import Owned, Record, lib, succeed
 from ._records import Event
 
-# poll() takes its milliseconds as an int.
-_LONGEST_POLL_SECONDS = 86400.0
+# A signal that comes just before poll(), or to another thread, does not interrupt it, and Python
+# runs the handler only once it has returned.
+_LONGEST_POLL_SECONDS = 1.0
 
 
 class Events:

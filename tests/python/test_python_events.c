@@ -67,6 +67,20 @@ TEST(a_signal_handler_can_end_the_loop)
     ck_assert_int_eq(finish(reader, SIGTERM), 0);
 }
 
+/* As with one that comes just before the wait begins, nothing interrupts the main thread. */
+TEST(so_it_can_when_the_signal_reaches_another_thread)
+{
+    start_machine();
+    ck_assert_str_eq(python("import signal, threading, time\nevents = hwprobe.events()\n"
+                            "signal.signal(signal.SIGTERM, lambda *_: events.close())\n"
+                            "def take_signal():\n"
+                            "    while not events._wakers:\n        time.sleep(0.001)\n"
+                            "    signal.pthread_kill(threading.get_ident(), signal.SIGTERM)\n"
+                            "threading.Thread(target=take_signal).start()\n"
+                            "print(list(events))"),
+                     "[]");
+}
+
 TEST(another_thread_can_end_a_loop_that_is_blocked)
 {
     start_machine();
