@@ -11,7 +11,7 @@
 
 enum { FLAGS = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK };
 
-static int lock_pause(const char *folder)
+static int lock_inhibit_file(const char *folder)
 {
     /* Each holder locks a byte of its own. Only who may write the file can take such a lock. */
     struct flock lock = { .l_type = F_WRLCK,
@@ -37,14 +37,14 @@ int inhibit_take(const char *folder)
         chmod(folder, 0755);
 
     /*
-     * Callers take turns, or two that are both first would unlink each other's file. The daemon
-     * may not open one that root has made, and needs none, since it takes one call at a time.
+     * Serializes callers, or two that are both first would unlink each other's file. The daemon
+     * cannot open a lock file that root has made, and needs none: it takes one call at a time.
      */
-    cleanup(closep) int turn =
+    cleanup(closep) int lock_fd =
         open(PATH_IN(folder, "inhibit.lock"), O_WRONLY | O_CREAT | FLAGS, 0600);
-    if (turn >= 0)
-        flock(turn, LOCK_EX);
-    return lock_pause(folder);
+    if (lock_fd >= 0)
+        flock(lock_fd, LOCK_EX);
+    return lock_inhibit_file(folder);
 }
 
 bool inhibit_is_held(const char *folder)

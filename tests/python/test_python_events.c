@@ -67,8 +67,8 @@ TEST(a_signal_handler_can_end_the_loop)
     ck_assert_int_eq(finish(reader, SIGTERM), 0);
 }
 
-/* As with one that comes just before the wait begins, nothing interrupts the main thread. */
-TEST(so_it_can_when_the_signal_reaches_another_thread)
+/* The main thread's poll() is not interrupted, as when a signal comes just before that call. */
+TEST(a_signal_that_reaches_another_thread_ends_the_loop_too)
 {
     start_machine();
     ck_assert_str_eq(python("import signal, threading, time\nevents = hwprobe.events()\n"

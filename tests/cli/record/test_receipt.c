@@ -202,7 +202,7 @@ TEST(secrets_stay_out_of_the_trace)
                     "--key <hidden> --max-tokens 100 --bypass=on --tokenizer gpt2");
 }
 
-TEST(so_do_those_that_common_programs_take_without_a_name)
+TEST(secrets_that_common_programs_take_without_a_name_are_masked)
 {
     static const char *const secret[] = {
         "curl -u me:sesame host",           "curl --user=me:sesame host",
